@@ -1,0 +1,1 @@
+"""One file for each method. A file saved here is listed, runnable and contract-tested."""

@@ -1,0 +1,39 @@
+"""Options that several commands share."""
+
+from pathlib import Path
+from typing import Annotated, Literal
+
+from typer import Option
+
+SUITE_HELP = "A built-in suite, a YAML file or your own corpus file."
+
+SuiteOption = Annotated[str, Option("--suite", help=SUITE_HELP, show_default=False)]
+StoredBudgetOption = Annotated[
+    Literal["smoke", "quick", "paper"] | None,
+    Option("--budget", help="Which runs to read.", show_default="the highest that has any"),
+]
+CheckpointOption = Annotated[
+    Literal["final", "selected"],
+    Option("--checkpoint", help="The last checkpoint, or the one selected on validation data."),
+]
+ResultsOption = Annotated[
+    Path | None,
+    Option(
+        "--results", envvar="TEXTGAN_BENCH_RESULTS", help="The results folder.", show_default="results/runs"
+    ),
+]
+DataDirOption = Annotated[
+    Path | None,
+    Option("--data-dir", envvar="TEXTGAN_BENCH_DATA", help="Where corpora are kept.", show_default="a cache"),
+]
+ColumnOption = Annotated[str | None, Option("--column", help="The column or key that holds the text.")]
+LabelColumnOption = Annotated[
+    str | None, Option("--label-column", help="The column or key that holds each sentence's class.")
+]
+TokenizerOption = Annotated[
+    Literal["nltk", "whitespace", "char"] | None,
+    Option("--tokenizer", help="How text is split into tokens.", show_default="the suite's, or nltk"),
+]
+DeviceOption = Annotated[
+    str | None, Option("--device", help="cpu, cuda or cuda:N.", show_default="cuda if there is a GPU")
+]

@@ -1,0 +1,52 @@
+"""Errors that reach the user as one message."""
+
+from collections.abc import Iterable, Mapping
+from difflib import get_close_matches
+from typing import TYPE_CHECKING, Any, TypeVar, get_args
+
+if TYPE_CHECKING:
+    from pydantic import BaseModel
+
+Model = TypeVar("Model", bound="BaseModel")
+
+
+class InputError(ValueError):
+    """Something that the user gave is wrong. Commands print the message and exit with 2."""
+
+
+def unknown(kind: str, name: str, known: Iterable[str]) -> InputError:
+    """The error for a mistyped name, with the nearest right one."""
+    choices = sorted(known)
+    nearest = get_close_matches(name.lower(), choices, n=1)
+    hint = f"Did you mean {nearest[0]!r}?" if nearest else f"Choose from: {', '.join(choices) or 'none'}."
+    return InputError(f"Unknown {kind} {name!r}. {hint}")
+
+
+def validated(model: type[Model], values: Mapping[str, Any], where: str) -> Model:
+    """Build a pydantic model from the user's values, or say which one is wrong."""
+    from pydantic import ValidationError
+
+    try:
+        return model.model_validate(values)
+    except ValidationError as error:
+        problem = error.errors()[0]
+    path = [str(part) for part in problem["loc"]]
+    if problem["type"] == "extra_forbidden":
+        raise InputError(f"{where}: {unknown('key', path[-1], _keys_at(model, path[:-1]))}")
+    reason = problem["msg"].removeprefix("Value error, ")
+    if not path:
+        raise InputError(f"{where}: {reason}")
+    if problem["type"] == "missing":
+        raise InputError(f"{where}: the key {'.'.join(path)} is missing.")
+    raise InputError(f"{where}: {'.'.join(path)} cannot be {problem['input']!r}. {reason}.")
+
+
+def _keys_at(annotation: Any, path: list[str]) -> list[str]:
+    """The keys of the model that `path` leads to, through any lists, dicts and unions on the way."""
+    fields = getattr(annotation, "model_fields", None)
+    if fields is None:
+        return [key for inner in get_args(annotation) for key in _keys_at(inner, path)]
+    for depth, part in enumerate(path):
+        if part in fields:
+            return _keys_at(fields[part].annotation, path[depth + 1 :])
+    return list(fields)

@@ -1,0 +1,152 @@
+"""The contract between a method and the harness."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, ClassVar, Literal, NamedTuple, Protocol, Self, TypeVar
+
+import torch
+from torch import Tensor
+
+from textgan_bench.core import settings as shared
+from textgan_bench.core.text import Vocabulary
+
+Stage = TypeVar("Stage", bound="Method")
+Losses = Tensor | dict[str, Tensor] | None
+
+
+@dataclass(frozen=True, eq=False)
+class Corpus:
+    """The training split, on the run's device."""
+
+    tokens: Tensor  # (n, time), padded after the end token
+    vocabulary: Vocabulary
+    labels: Tensor | None = None  # (n,) indices into `vocabulary.labels`
+
+    def __len__(self) -> int:
+        return len(self.tokens)
+
+
+class Range(NamedTuple):
+    """An interval of a search space. Two whole numbers give whole numbers."""
+
+    low: float
+    high: float
+    log: bool = False
+
+
+class Sketched(NamedTuple):
+    """Both passes of a two-pass generator, each (n, time), with P(real) for every word of each."""
+
+    sketches: Tensor
+    sketch_weights: Tensor
+    sentences: Tensor
+    sentence_weights: Tensor
+
+
+class Run(Protocol):
+    """What `Method.fit` is handed."""
+
+    device: torch.device
+
+    def phase(
+        self,
+        name: str,
+        steps: int,
+        *,
+        epoch: int = 1,
+        evaluate: bool = True,
+        every: int | None = None,
+        patience: int | None = None,
+    ) -> Iterator[int]:
+        """Count `steps` steps, with a progress bar, evaluation, checkpoints and resumption.
+
+        Phases nest. Only an outermost one is evaluated: unless `evaluate` is off, at the suite's number of
+        points and at least once in `every` steps. With `patience` it ends after that many evaluations with no
+        better validation score, and puts the best weights back. `epoch` steps count as one epoch.
+
+        On resuming, `fit` runs from its top, finished phases yield nothing, and the method and all that was
+        kept get their values back where the checkpoint was taken.
+        """
+
+    def keep(self, **state: Any) -> None:
+        """Name training state that the method does not hold: tensors, or things with a `state_dict`."""
+
+    def step(self, function: Callable[[], Losses]) -> Callable[[], None]:
+        """Run one training step as a CUDA graph where there is a GPU, and log the losses that it returns.
+
+        A graph freezes Python values and cannot branch, so schedules and gates must be device tensors.
+        """
+
+    def pretrained(self, stage: type[Stage]) -> Stage:
+        """A trained copy of another method, under this one's values for the settings that they share."""
+
+
+class Method(ABC):
+    """A way to train a text generator. The docstring's first line is its citation in listings."""
+
+    name: ClassVar[str]
+    title: ClassVar[str] = ""  # as tables print it; the class's name by default
+    aliases: ClassVar[tuple[str, ...]] = ()
+    likelihood: ClassVar[Literal["exact", "estimated"]] = "exact"  # of `log_prob`, if there is one
+    conservative: ClassVar[bool] = False  # also scored at temperature 2/3, in a starred row
+    search_space: ClassVar[dict[str, Range | list[Any]]] = {}
+
+    if TYPE_CHECKING:
+        Settings: ClassVar[Any]
+    else:
+        Settings = shared.Settings
+
+    def __init__(self, settings: Any, vocabulary: Vocabulary) -> None:
+        """Build the model, so that a new process can load saved weights into it."""
+        self.settings = settings
+        self.vocabulary = vocabulary
+
+    @abstractmethod
+    def fit(self, data: Corpus, run: Run) -> None: ...
+
+    @abstractmethod
+    def sample(self, n: int, temperature: float = 1.0) -> Tensor:
+        """(n, time) ids, padded after the end token."""
+
+    def log_prob(self, tokens: Tensor, temperature: float = 1.0) -> Tensor:
+        """Optional: (n, time) log-probabilities, which score the end token and are zero after it."""
+        raise NotImplementedError
+
+    def sample_label(self, n: int, label: int, temperature: float = 1.0) -> Tensor:
+        """Optional: samples of the class `vocabulary.labels[label]`."""
+        raise NotImplementedError
+
+    def sample_sketched(self, n: int, temperature: float = 1.0) -> Sketched:
+        """Optional: samples together with the first pass that each was written from."""
+        raise NotImplementedError
+
+    def fill(self, tokens: Tensor, gaps: Tensor, temperature: float = 1.0) -> Tensor:
+        """Optional: `tokens` with new ids where the boolean `gaps` is set."""
+        raise NotImplementedError
+
+    @classmethod
+    def can(cls, ability: Literal["log_prob", "sample_label", "sample_sketched", "fill"]) -> bool:
+        return getattr(cls, ability) is not getattr(Method, ability)
+
+    def networks(self) -> torch.nn.ModuleDict:
+        """The torch modules among the method's attributes."""
+        found = {name: value for name, value in vars(self).items() if isinstance(value, torch.nn.Module)}
+        return torch.nn.ModuleDict(found)
+
+    def to(self, device: torch.device) -> Self:
+        self.networks().to(device)
+        return self
+
+    def state(self) -> dict[str, Tensor]:
+        """All that `sample` needs. Override it, and `load_state`, for a model that is no torch module."""
+        return self.networks().state_dict()
+
+    def load_state(self, state: dict[str, Tensor]) -> None:
+        self.networks().load_state_dict(state)
+
+    def parameter_count(self) -> int:
+        """The learned numbers that sampling depends on."""
+        if networks := self.networks():
+            return sum(weights.numel() for weights in networks.parameters() if weights.requires_grad)
+        return sum(values.numel() for values in self.state().values())

@@ -1,0 +1,158 @@
+"""Suites: the data, methods, metrics and settings of one comparison, read from YAML."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from importlib.resources import files
+from pathlib import Path
+from typing import Annotated, Any
+
+import yaml
+from pydantic import BaseModel, ConfigDict, Field, model_validator
+
+from textgan_bench.core.errors import InputError, unknown, validated
+from textgan_bench.core.settings import Budget, Evaluation, Size
+
+BUILT_IN = Path(str(files("textgan_bench.suites")))
+YAML_SUFFIXES = (".yaml", ".yml")
+EVERY_METHOD = "all"
+
+Name = Annotated[str, Field(min_length=1, max_length=200)]
+
+
+class _Section(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid", coerce_numbers_to_str=True)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _without_empty_keys(cls, values: Any) -> Any:
+        """A key whose lines are all commented out means the same as no key."""
+        if isinstance(values, dict):
+            return {key: value for key, value in values.items() if value is not None}
+        return values
+
+
+class Entry(_Section):
+    """One row of the table: a method's id or file, under its own label and settings if need be."""
+
+    method: str
+    label: Name | None = None
+    settings: dict[str, Any] = {}
+
+    @model_validator(mode="before")
+    @classmethod
+    def _from_id(cls, values: Any) -> Any:
+        return {"method": values} if isinstance(values, str) else values
+
+
+class Layer(_Section):
+    """Values that hold for a whole suite, or for one of its budgets."""
+
+    seeds: Size | None = None
+    evaluation: dict[str, Any] = {}
+    settings: dict[str, dict[str, Any]] = {}  # by method id, label or "all"
+
+
+class SuiteFile(Layer):
+    name: Name | None = None
+    version: int = 1
+    description: str = ""
+    extends: str | None = None
+    data: dict[str, Any] = {}
+    methods: list[Entry] | None = None
+    metrics: list[str] | None = None
+    budgets: dict[Budget, Layer] = {}
+
+
+@dataclass(frozen=True)
+class Suite:
+    name: str
+    version: int
+    description: str
+    data: dict[str, Any]  # checked by the data package, which knows the keys
+    data_folders: dict[str, Path]  # for each key of `data`, the folder that a relative path starts from
+    entries: tuple[Entry, ...]
+    metrics: tuple[str, ...]
+    files: tuple[SuiteFile, ...]  # the suites that it extends, then itself
+
+    def layers(self, budget: Budget) -> Iterator[Layer]:
+        """Later layers win: each file's budget over its own values, and each file over what it extends."""
+        for file in self.files:
+            yield file
+            yield file.budgets.get(budget, Layer())
+
+    def seeds(self, budget: Budget) -> int:
+        counts = [layer.seeds for layer in self.layers(budget) if layer.seeds]
+        return counts[-1] if counts else 3 if budget == "paper" else 1
+
+    def evaluation(self, budget: Budget) -> Evaluation:
+        values = {key: value for layer in self.layers(budget) for key, value in layer.evaluation.items()}
+        return validated(Evaluation, values, f"Suite {self.name}, evaluation")
+
+
+def built_in_suites() -> list[str]:
+    return sorted(path.stem for path in BUILT_IN.glob("*.yaml"))
+
+
+def load_suite(source: str | Path, **data: Any) -> Suite:
+    """Open a built-in name, a YAML path or a corpus file. `data` overrides keys of its data section."""
+    path = _locate(str(source), Path())
+    if path.suffix.lower() in YAML_SUFFIXES:
+        suite = _read(path, ())
+    else:
+        suite = _read(BUILT_IN / "bases" / "text.yaml", ())
+        suite = replace(suite, name=path.name, description="", data=suite.data | {"train": str(path)})
+    merged = suite.data | {key: value for key, value in data.items() if value is not None}
+    return replace(suite, data=merged, data_folders=dict.fromkeys(merged, Path()) | suite.data_folders)
+
+
+def suite_name(source: str | Path) -> str:
+    """The name that a suite's results are stored under. They stay readable when its file is gone."""
+    path = Path(source)
+    if path.suffix.lower() in YAML_SUFFIXES:
+        return load_suite(path).name if path.is_file() else path.stem
+    return path.name
+
+
+def _locate(source: str, folder: Path) -> Path:
+    built_in = {path.stem: path for path in [*BUILT_IN.glob("*.yaml"), *BUILT_IN.glob("bases/*.yaml")]}
+    if source in built_in:
+        return built_in[source]
+    path = folder / Path(source).expanduser()
+    if path.is_file():
+        return path
+    if path.is_dir():
+        raise InputError(f"{path} is a folder. Name a suite's YAML file or a corpus file.")
+    if path.suffix or len(Path(source).parts) > 1:
+        raise InputError(f"There is no file {path}.")
+    raise unknown("suite", source, built_in_suites())
+
+
+def _read(path: Path, children: tuple[Path, ...]) -> Suite:
+    if path.resolve() in children:
+        raise InputError(f"{path} extends itself.")
+    try:
+        content = yaml.safe_load(path.read_bytes())
+    except (yaml.YAMLError, OSError) as error:
+        raise InputError(f"{path} cannot be read as YAML: {' '.join(str(error).split())}") from None
+    if not isinstance(content, dict):
+        raise InputError(f"{path} is not a suite: it should hold keys such as data, methods and metrics.")
+    file = validated(SuiteFile, content, str(path))
+    base = Suite("", 1, "", {}, {}, (), (), ())
+    if file.extends:
+        base = _read(_locate(file.extends, path.parent), (*children, path.resolve()))
+    entries = [
+        entry.model_copy(update={"method": str(path.parent / entry.method)})
+        if entry.method.endswith(".py")
+        else entry
+        for entry in file.methods or ()
+    ]
+    return Suite(
+        name=file.name or path.stem,
+        version=file.version,
+        description=file.description,
+        data=base.data | file.data,
+        data_folders=base.data_folders | dict.fromkeys(file.data, path.parent),
+        entries=tuple(entries) or base.entries,
+        metrics=tuple(file.metrics or base.metrics),
+        files=(*base.files, file),
+    )

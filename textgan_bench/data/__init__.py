@@ -1,0 +1,1 @@
+"""The oracle, corpus readers, downloads and tokenising."""

@@ -1,0 +1,1 @@
+"""Scores of token arrays and likelihood functions, one file for each family."""

@@ -1,0 +1,1 @@
+"""Networks, sampling and training steps that methods share."""

@@ -1,0 +1,1 @@
+"""Tables, plots, pages and rating sheets, made from stored records alone."""
