@@ -45,7 +45,7 @@ class PretrainingSettings(GeneratorSettings):
     pretrain_rate: Rate = Field(default=0.01, description="Adam's rate in likelihood training.")
     patience: Size | None = Field(
         default=None,
-        description="Stop after this many evaluations with no better validation NLL, and go back to the best.",
+        description="Stop after this many evaluations with no better validation NLL; keep the best.",
     )
 
     budgets = {"quick": {"pretrain_steps": 1560}, "smoke": {"pretrain_steps": 10}}

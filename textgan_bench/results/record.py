@@ -5,18 +5,12 @@ from typing import Any, Literal
 
 from pydantic import BaseModel
 
+from textgan_bench.core.score import Frontier, Score
 from textgan_bench.core.settings import Budget
 
 FORMAT_VERSION = 1
 
 Checkpoint = Literal["final", "selected"]
-
-
-class Score(BaseModel):
-    value: float | None  # None where the metric is undefined for this run
-    signature: str  # the metric's recipe; only equal signatures are pooled
-    reason: str | None = None  # why there is no value
-    details: dict[str, float] = {}  # such as an estimate's spread
 
 
 class Curve(BaseModel):
@@ -44,17 +38,6 @@ class Training(BaseModel):
     parameters: int = 0
     selected_by: str = ""  # the validation score that chose the selected checkpoint
     selected_at: Position | None = None  # step 0 is the model that the phase started from
-
-
-class Frontier(BaseModel):
-    """Quality against coverage over a sweep of temperatures."""
-
-    quality_metric: str
-    coverage_metric: str
-    signature: str
-    temperatures: list[float]
-    quality: list[float]
-    coverage: list[float]
 
 
 class Record(BaseModel):
