@@ -1,0 +1,48 @@
+"""Train and compare text GANs under equal conditions."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from pydantic import Field as Field
+
+    from textgan_bench.core.errors import InputError as InputError
+    from textgan_bench.core.method import Corpus as Corpus
+    from textgan_bench.core.method import Method as Method
+    from textgan_bench.core.method import Range as Range
+    from textgan_bench.core.method import Run as Run
+    from textgan_bench.core.method import Sketched as Sketched
+    from textgan_bench.core.settings import AdversarialSettings as AdversarialSettings
+    from textgan_bench.core.settings import Count as Count
+    from textgan_bench.core.settings import GeneratorSettings as GeneratorSettings
+    from textgan_bench.core.settings import PretrainingSettings as PretrainingSettings
+    from textgan_bench.core.settings import Rate as Rate
+    from textgan_bench.core.settings import RewardSettings as RewardSettings
+    from textgan_bench.core.settings import Settings as Settings
+    from textgan_bench.core.settings import Share as Share
+    from textgan_bench.core.settings import Size as Size
+    from textgan_bench.core.text import Vocabulary as Vocabulary
+    from textgan_bench.results.frame import load_results as load_results
+    from textgan_bench.runner.launch import run as run
+    from textgan_bench.runner.score_file import score as score
+
+# Names load on first use, so that commands which only read results never import torch.
+_HOMES = {
+    "pydantic": "Field",
+    ".core.errors": "InputError",
+    ".core.method": "Corpus Method Range Run Sketched",
+    ".core.settings": "AdversarialSettings GeneratorSettings PretrainingSettings RewardSettings Settings "
+    "Count Rate Share Size",
+    ".core.text": "Vocabulary",
+    ".results.frame": "load_results",
+    ".runner.launch": "run",
+    ".runner.score_file": "score",
+}
+_HOME_OF = {name: home for home, names in _HOMES.items() for name in names.split()}
+__all__ = list(_HOME_OF)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOME_OF:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(_HOME_OF[name], __name__), name)

@@ -89,6 +89,7 @@ class Method(ABC):
     title: ClassVar[str] = ""  # as tables print it; the class's name by default
     aliases: ClassVar[tuple[str, ...]] = ()
     likelihood: ClassVar[Literal["exact", "estimated"]] = "exact"  # of `log_prob`, if there is one
+    baseline: ClassVar[bool] = False  # whether tables judge the other methods against this one
     conservative: ClassVar[bool] = False  # also scored at temperature 2/3, in a starred row
     search_space: ClassVar[dict[str, Range | list[Any]]] = {}
 

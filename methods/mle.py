@@ -1,0 +1,39 @@
+"""Maximum likelihood: the LSTM language model that every GAN here starts from and is compared with."""
+
+from torch import Tensor
+
+from textgan_bench import Corpus, GeneratorSettings, Method, PretrainingSettings, Range, Run, Vocabulary
+from textgan_bench.nn import Adam, LanguageModel, train_by_likelihood
+
+
+class LanguageModelMethod(Method):
+    """The base of every method whose product is the plain LSTM generator."""
+
+    def __init__(self, settings: GeneratorSettings, vocabulary: Vocabulary) -> None:
+        super().__init__(settings, vocabulary)
+        self.generator = LanguageModel(vocabulary, settings.width)
+
+    def sample(self, n: int, temperature: float = 1.0) -> Tensor:
+        return self.generator.sample(n, temperature)
+
+    def log_prob(self, tokens: Tensor, temperature: float = 1.0) -> Tensor:
+        return self.generator.log_prob(tokens, temperature)
+
+
+class MLE(LanguageModelMethod):
+    """An LSTM language model trained by teacher forcing (the baseline of Yu et al., 2017)."""
+
+    name = "mle"
+    aliases = ("rnnlm",)
+    baseline = True
+    search_space = {"pretrain_rate": Range(3e-4, 3e-2, log=True), "dropout": Range(0.0, 0.6)}
+
+    Settings = PretrainingSettings
+
+    def fit(self, data: Corpus, run: Run) -> None:
+        settings = self.settings
+        optimiser = Adam(self.generator, settings.pretrain_rate, clip=settings.clip)
+        train_by_likelihood(run, settings, data.tokens, self.loss, optimiser)
+
+    def loss(self, tokens: Tensor) -> Tensor:
+        return self.generator.nll(tokens, self.settings.dropout)

@@ -1,0 +1,109 @@
+"""SeqGAN's convolutional discriminator, which most of its successors kept."""
+
+from collections.abc import Callable
+
+import torch
+from pydantic import Field
+from torch import Tensor, nn
+
+from textgan_bench.core.settings import Settings, Share, Size
+from textgan_bench.core.text import Vocabulary
+from textgan_bench.nn.convolution import PooledConvolutions
+from textgan_bench.nn.device import fixed_shapes
+from textgan_bench.nn.layers import dropped
+from textgan_bench.nn.tokens import trimmed
+
+REAL = 0  # the class of real text; generated text is the last class
+
+CPU_SENTENCES = 256  # scored at a time
+GPU_SENTENCES = 8192
+
+
+class ConvolutionSettings(Settings):
+    discriminator_embedding: Size = Field(default=64, description="Size of the discriminator's embeddings.")
+    discriminator_filters: tuple[tuple[Size, Size], ...] = Field(
+        default=(
+            *((1, 100), (2, 200), (3, 200), (4, 200), (5, 200), (6, 100)),
+            *((7, 100), (8, 100), (9, 100), (10, 100), (15, 160), (20, 160)),
+        ),
+        min_length=1,
+        description="Its filters, as pairs of a width and how many.",
+    )
+    discriminator_dropout: Share = Field(default=0.25, description="Dropout on its features while it learns.")
+    discriminator_l2: float = Field(
+        default=0.1, ge=0, description="Weight of its output layer's squared norm."
+    )
+
+    budgets = {
+        "quick": {"discriminator_embedding": 32, "discriminator_filters": ((1, 64), (2, 64), (3, 64))},
+        "smoke": {"discriminator_embedding": 16, "discriminator_filters": ((1, 8), (2, 8), (5, 8))},
+    }
+
+
+class Highway(nn.Linear):
+    """τ ⊙ ReLU(Ay + a) + (1 − τ) ⊙ y with τ = σ(Cy + c); A and C are stacked in one matrix."""
+
+    def __init__(self, size: int) -> None:
+        super().__init__(size, 2 * size)
+
+    def forward(self, features: Tensor) -> Tensor:
+        transformed, gate = super().forward(features).chunk(2, -1)
+        return torch.lerp(features, transformed.relu(), gate.sigmoid())
+
+
+class SentenceFeatures(nn.Module):
+    """Embedding, pooled convolutions and a highway layer: (batch, time) ids -> (batch, size)."""
+
+    def __init__(self, vocabulary: Vocabulary, settings: ConvolutionSettings) -> None:
+        super().__init__()
+        self.vocabulary = vocabulary
+        self.embedding = nn.Embedding(vocabulary.input_size, settings.discriminator_embedding)
+        nn.init.uniform_(self.embedding.weight, -1, 1)
+        self.convolutions = PooledConvolutions(
+            settings.discriminator_embedding, settings.discriminator_filters
+        )
+        self.size = self.convolutions.size
+        self.highway = Highway(self.size)
+
+    def forward(self, tokens: Tensor) -> Tensor:
+        tokens = trimmed(tokens, self.vocabulary)
+        return self.highway(self.convolutions(self.embedding(tokens), tokens != self.vocabulary.pad))
+
+
+class ConvolutionalDiscriminator(nn.Module):
+    """A softmax over `classes` on top of the features."""
+
+    def __init__(self, vocabulary: Vocabulary, settings: ConvolutionSettings, classes: int = 2) -> None:
+        super().__init__()
+        self.settings = settings
+        self.features = SentenceFeatures(vocabulary, settings)
+        self.output = nn.Linear(self.features.size, classes)
+        nn.init.trunc_normal_(self.output.weight, std=0.1, a=-0.2, b=0.2)
+        nn.init.constant_(self.output.bias, 0.1)
+
+    def forward(self, tokens: Tensor, dropout: float = 0.0) -> Tensor:
+        """(batch, classes) logits."""
+        return self.output(dropped(self.features(tokens), dropout))
+
+    def loss(self, tokens: Tensor, classes: Tensor) -> Tensor:
+        loss = nn.functional.cross_entropy(self(tokens, self.settings.discriminator_dropout), classes)
+        if not self.settings.discriminator_l2:
+            return loss
+        weights = torch.cat([self.output.weight.flatten(), self.output.bias])
+        return loss.add(weights @ weights, alpha=self.settings.discriminator_l2)
+
+    def probability(self, tokens: Tensor, of_class: int = REAL) -> Tensor:
+        """(n,) with no dropout and no gradient, for any number of sentences."""
+        return in_batches(self, tokens, self.features.vocabulary).softmax(1)[:, of_class]
+
+
+@torch.no_grad()
+def in_batches(network: Callable[[Tensor], Tensor], tokens: Tensor, vocabulary: Vocabulary) -> Tensor:
+    """A network's output for each of many sentences. A CPU groups them by length, to skip padding."""
+    size = GPU_SENTENCES if tokens.is_cuda else CPU_SENTENCES
+    if len(tokens) <= size:
+        return network(tokens)
+    if fixed_shapes(tokens) or not vocabulary.is_text:
+        return torch.cat([network(batch) for batch in tokens.split(size)])
+    order = (tokens != vocabulary.pad).sum(1).argsort(stable=True)
+    return torch.cat([network(batch) for batch in tokens[order].split(size)])[order.argsort()]

@@ -1,0 +1,39 @@
+"""Running a training step as one CUDA graph, since these small networks otherwise wait for launches."""
+
+from collections.abc import Callable
+from typing import Generic, TypeVar
+
+import torch
+
+Result = TypeVar("Result")
+
+
+class GraphedStep(Generic[Result]):
+    """Each call does exactly one step: plainly at first, which warms the libraries up, then by replay.
+
+    The warm-up is real training and capturing executes nothing, so neither leaves a trace of its own.
+    """
+
+    WARM_UP_CALLS = 2
+
+    def __init__(self, function: Callable[[], Result], device: torch.device, eager: bool = False) -> None:
+        self.function = function
+        self.graphed = device.type == "cuda" and not eager
+        self.reset()
+
+    def reset(self) -> None:
+        """Capture afresh, because tensors that the step uses may have been replaced."""
+        self.calls = 0
+        self.graph: torch.cuda.CUDAGraph | None = None
+
+    def __call__(self) -> Result:
+        if self.graph is None:
+            self.calls += 1
+            if not self.graphed or self.calls <= self.WARM_UP_CALLS:
+                return self.function()
+            graph = torch.cuda.CUDAGraph()
+            with torch.cuda.graph(graph):
+                self.result = self.function()
+            self.graph = graph
+        self.graph.replay()
+        return self.result

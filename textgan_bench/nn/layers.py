@@ -1,0 +1,23 @@
+"""Initialisation and dropout, as the papers' generators have them."""
+
+import torch
+from torch import Tensor, nn
+
+
+def initialise(network: nn.Module, width: int) -> None:
+    """Every weight N(0, 0.1²), as published. Past width 100 that would saturate the gates, so it shrinks."""
+    for weights in network.parameters():
+        if weights.requires_grad:
+            nn.init.normal_(weights, std=min(0.1, width**-0.5))
+
+
+def dropped(values: Tensor, share: float, *, same_over_time: bool = False) -> Tensor:
+    """Dropout that the caller asks for, so that no network has a training mode to forget.
+
+    `same_over_time` draws one mask for each sentence of a (batch, time, width) tensor: variational dropout.
+    """
+    if not share:
+        return values
+    if same_over_time:
+        return values * torch.dropout(torch.ones_like(values[:, :1]), share, train=True)
+    return torch.dropout(values, share, train=True)

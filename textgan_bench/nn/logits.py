@@ -1,0 +1,145 @@
+"""The output layer's arithmetic, a block of rows at a time.
+
+A batch's logits are far larger than a CPU's cache, and autograd would keep and copy them several times. Here
+each block is turned into its own gradient in place, and used up at once.
+"""
+
+from collections.abc import Callable, Iterator
+from typing import Any
+
+import torch
+from torch import Tensor
+from torch.nn.functional import pad
+
+# (a block's logits, its rows) -> one value for each row, leaving the weighted gradient in place of the logits
+RowRule = Callable[[Tensor, slice], Tensor]
+
+CPU_BLOCK = 1_300_000  # logits at a time
+GPU_BLOCK = 100_000_000
+
+
+def logit_blocks(hidden: Tensor, weight: Tensor, bias: Tensor) -> Iterator[tuple[Tensor, slice]]:
+    """The logits of (rows, width) states. Each block overwrites the one before."""
+    size = max(
+        64,
+        (GPU_BLOCK if hidden.is_cuda else CPU_BLOCK) // len(weight),
+        0 if hidden.is_cuda else 2 * weight.shape[1],
+    )
+    buffer = hidden.new_empty(min(size, len(hidden)), len(weight))
+    for start in range(0, len(hidden), size):
+        block = hidden[start : start + size]
+        yield torch.addmm(bias, block, weight.T, out=buffer[: len(block)]), slice(start, start + size)
+
+
+def _joined(parts: list[Tensor], like: Tensor) -> Tensor:
+    return parts[0] if len(parts) == 1 else torch.cat(parts) if parts else like.new_zeros(0)
+
+
+def _sweep(hidden: Tensor, weight: Tensor, bias: Tensor, rule: RowRule) -> tuple[Tensor, list[Tensor]]:
+    """Each row's value under `rule`, and the gradients of the three tensors."""
+    if not len(hidden):
+        return hidden.new_zeros(0), [torch.zeros_like(tensor) for tensor in (hidden, weight, bias)]
+    values = []
+    d_hidden, d_weight = hidden.new_empty(hidden.shape), torch.empty_like(weight)
+    for logits, rows in logit_blocks(hidden, weight, bias):
+        values.append(rule(logits, rows))
+        torch.mm(logits, weight, out=d_hidden[rows])
+        d_weight.addmm_(logits.T, hidden[rows], beta=1 if rows.start else 0)
+        if not rows.start:
+            d_bias = logits.sum(0)
+        else:
+            d_bias += logits.sum(0)
+    return _joined(values, hidden), [d_hidden, d_weight, d_bias]
+
+
+def _picked(logits: Tensor, tokens: Tensor) -> Tensor:
+    """log softmax(logits)[token] in each row, left in place of the logits; zero for ids beyond them."""
+    size = logits.shape[1]
+    picked = torch.log_softmax(logits, 1, out=logits).gather(1, tokens.clamp(max=size - 1)[:, None])
+    return torch.where(tokens < size, picked[:, 0], 0)
+
+
+def surprise_rule(tokens: Tensor, weights: Tensor) -> RowRule:
+    """-log π(token), whose gradient is π - onehot(token). Ids beyond the logits count for nothing."""
+
+    def rule(logits: Tensor, rows: slice) -> Tensor:
+        size = logits.shape[1]
+        real = (tokens[rows] < size)[:, None]
+        index = tokens[rows].clamp(max=size - 1)[:, None]
+        below_top = logits.gather(1, index) - logits.amax(1, keepdim=True)
+        probabilities = torch.softmax(logits, 1, out=logits)
+        # The likeliest token's probability gives the normaliser even where the token's own underflows.
+        surprise = -below_top - probabilities.amax(1, keepdim=True).log()
+        probabilities.scatter_add_(1, index, torch.full_like(surprise, -1))
+        probabilities.mul_(weights[rows, None] * real)
+        return (surprise * real)[:, 0]
+
+    return rule
+
+
+def divergence_rule(other: tuple[Tensor, Tensor, Tensor], weights: Tensor) -> RowRule:
+    """KL(π ‖ m), whose gradient is π ⊙ (log(π / m) - KL). `other` is m's states, weight and bias."""
+    hidden, weight, bias = other
+
+    def rule(logits: Tensor, rows: slice) -> Tensor:
+        log_m = torch.addmm(bias, hidden[rows], weight.T)
+        torch.log_softmax(log_m, 1, out=log_m)
+        terms = torch.sub(torch.log_softmax(logits, 1, out=logits), log_m, out=log_m)
+        terms.mul_(logits.exp_())
+        divergence = terms.sum(1)
+        torch.addcmul(terms, logits, divergence[:, None], value=-1, out=logits).mul_(weights[rows, None])
+        return divergence
+
+    return rule
+
+
+class LogProb(torch.autograd.Function):
+    """log π(token) for each row. The backward pass computes the logits again rather than store them."""
+
+    @staticmethod
+    def forward(ctx: Any, hidden: Tensor, weight: Tensor, bias: Tensor, tokens: Tensor) -> Tensor:
+        ctx.save_for_backward(hidden, weight, bias, tokens)
+        blocks = logit_blocks(hidden, weight, bias)
+        return _joined([_picked(logits, tokens[rows]) for logits, rows in blocks], hidden)
+
+    @staticmethod
+    def backward(ctx: Any, upstream: Tensor) -> tuple[Tensor | None, ...]:  # type: ignore[override]
+        hidden, weight, bias, tokens = ctx.saved_tensors
+        return *_sweep(hidden, weight, bias, surprise_rule(tokens, -upstream))[1], None
+
+
+class WeightedSum(torch.autograd.Function):
+    """Σ weights · rule(logits). The weights are known in advance, so one sweep gives the gradients too."""
+
+    @staticmethod
+    def forward(
+        ctx: Any, hidden: Tensor, weight: Tensor, bias: Tensor, rule: RowRule, weights: Tensor
+    ) -> Tensor:
+        values, ctx.gradients = _sweep(hidden, weight, bias, rule)
+        return values @ weights
+
+    @staticmethod
+    def backward(ctx: Any, upstream: Tensor) -> tuple[Tensor | None, ...]:  # type: ignore[override]
+        return *(gradient * upstream for gradient in ctx.gradients), None, None
+
+
+def _drawn(masses: Tensor, uniform: Tensor) -> Tensor:
+    """An index for each row in proportion to `masses`. With `uniform` in (0, 1] no empty one is drawn."""
+    running = masses.cumsum(1)
+    return torch.searchsorted(running, uniform * running[:, -1:]).clamp_(max=masses.shape[1] - 1)
+
+
+def draw(hidden: Tensor, weight: Tensor, bias: Tensor) -> Tensor:
+    """One token for each row: first a group of tokens, then one within it, as running sums are slow."""
+    size = len(weight)
+    group = 1 << size.bit_length() // 2
+    weight, bias = pad(weight, (0, 0, 0, -size % group)), pad(bias, (0, -size % group), value=-torch.inf)
+    uniform = 1 - torch.rand(2, len(hidden), 1, dtype=hidden.dtype, device=hidden.device)
+    tokens = torch.empty(len(hidden), 1, dtype=torch.long, device=hidden.device)
+    for logits, rows in logit_blocks(hidden, weight, bias):
+        groups = torch.softmax(logits, 1, out=logits).view(len(logits), -1, group)
+        chosen = _drawn(groups.sum(2), uniform[0, rows])
+        members = groups.gather(1, chosen[:, :, None].expand(-1, 1, group))[:, 0]
+        torch.add(_drawn(members, uniform[1, rows]), chosen, alpha=group, out=tokens[rows])
+    # Weights that have gone NaN must still give valid ids, so that the run fails on its loss instead.
+    return tokens[:, 0].clamp_(max=size - 1)
