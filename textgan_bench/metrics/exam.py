@@ -7,7 +7,7 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from textgan_bench.core.text import Sentences
+from textgan_bench.core.text import Sentences, Vocabulary
 from textgan_bench.metrics.evidence import Evidence
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -40,6 +40,14 @@ def remembered(function: Function) -> Function:
 def evenly(sentences: Sentences, n: int) -> Sentences:
     """At most n sentences, evenly spaced, since a file's head is seldom typical of it."""
     return sentences[np.arange(min(n, len(sentences))) * max(n, len(sentences)) // n]
+
+
+def in_vocabulary(sentences: Sentences, vocabulary: Vocabulary) -> Sentences:
+    """The sentences with every word that a model cannot write made unknown."""
+    if vocabulary.unknown is None:
+        return sentences
+    ids = np.where(sentences.ids < vocabulary.size, sentences.ids, vocabulary.unknown)
+    return Sentences(ids, sentences.offsets)
 
 
 class Exam:

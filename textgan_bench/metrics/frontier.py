@@ -3,17 +3,18 @@
 from dataclasses import replace
 
 from textgan_bench.core.score import Frontier
+from textgan_bench.metrics.bleu import reference_count
 from textgan_bench.metrics.evidence import Evidence
+from textgan_bench.metrics.exam import Recipe
 from textgan_bench.metrics.registry import METRICS
 from textgan_bench.metrics.scoring import compute, sign, temperature_text
 
 
 def frontier_signature(evidence: Evidence) -> str:
     axes = _axes(evidence)
-    evaluation, test = evidence.evaluation, len(evidence.dataset.test)
-    recipe: dict[str, object] = {"axes": ",".join(axes), "n": evaluation.frontier_samples}
+    recipe: Recipe = {"axes": ",".join(axes), "n": evidence.evaluation.frontier_samples}
     if evidence.dataset.vocabulary.is_text:
-        recipe["refs"] = min(evaluation.references or test, test)
+        recipe["refs"] = reference_count(evidence)
     recipe["temps"] = ",".join(map(temperature_text, _temperatures(evidence)))
     return sign("frontier", recipe, evidence, max(METRICS[id].version for id in axes))
 

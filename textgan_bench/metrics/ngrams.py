@@ -1,0 +1,97 @@
+"""Counting n-grams by sorting integers.
+
+An n-gram's key packs the rank of its first n - 1 tokens with its last token, so any order and any vocabulary
+fit in 64 bits, with no hashing and so no collisions.
+"""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from textgan_bench.core.text import Sentences
+from textgan_bench.metrics.exam import remembered
+
+HIGHEST_ORDER = 5
+TOKEN_BITS = 32
+
+
+class Grams(NamedTuple):
+    """The occurrences of the n-grams of one order."""
+
+    keys: np.ndarray  # of the different n-grams, sorted
+    starts: np.ndarray  # of each occurrence, its first token's place in `Sentences.ids`
+    ranks: np.ndarray  # of each occurrence, its place in `keys`
+
+
+def ngrams(sentences: Sentences, highest: int) -> Iterator[Grams]:
+    """Orders 1 to `highest`. No n-gram crosses from one sentence into the next."""
+    room, starts, ranks = _before_unigrams(sentences)
+    for order in range(1, highest + 1):
+        starts, packed = _extended(sentences, room, starts, ranks, order)
+        keys, ranks = np.unique(packed, return_inverse=True)
+        yield Grams(keys, starts, ranks)
+
+
+def known_ngrams(sentences: Sentences, known: Iterable[np.ndarray]) -> Iterator[Grams]:
+    """Order by order, the occurrences of n-grams among the keys that `ngrams` gave for other sentences."""
+    room, starts, ranks = _before_unigrams(sentences)
+    for order, keys in enumerate(known, 1):
+        starts, packed = _extended(sentences, room, starts, ranks, order)
+        ranks = np.searchsorted(keys, packed)
+        found = ranks < len(keys)
+        found[found] = keys[ranks[found]] == packed[found]
+        starts, ranks = starts[found], ranks[found]
+        yield Grams(keys, starts, ranks)
+
+
+def _before_unigrams(sentences: Sentences) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    starts = np.arange(len(sentences.ids))
+    return np.repeat(sentences.offsets[1:], sentences.lengths) - starts, starts, np.zeros_like(starts)
+
+
+def _extended(
+    sentences: Sentences, room: np.ndarray, starts: np.ndarray, ranks: np.ndarray, order: int
+) -> tuple[np.ndarray, np.ndarray]:
+    fits = room[starts] >= order
+    starts = starts[fits]
+    return starts, ranks[fits] << TOKEN_BITS | sentences.ids[starts + order - 1]
+
+
+def owners(sentences: Sentences) -> np.ndarray:
+    """For each token, the number of its sentence."""
+    return np.repeat(np.arange(len(sentences)), sentences.lengths)
+
+
+def tally(owner: np.ndarray, item: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The different (owner, item) pairs, sorted, and how often each occurs."""
+    pairs, counts = np.unique(owner << TOKEN_BITS | item, return_counts=True)
+    return pairs >> TOKEN_BITS, pairs & (1 << TOKEN_BITS) - 1, counts
+
+
+def largest(groups: np.ndarray, values: np.ndarray, size: int) -> np.ndarray:
+    """The largest value in each of `size` groups; zero in an empty one."""
+    result = np.zeros(size, values.dtype)
+    np.maximum.at(result, groups, values)
+    return result
+
+
+@dataclass(frozen=True)
+class ReferenceIndex:
+    """Each list has an array for each order."""
+
+    keys: list[np.ndarray]
+    totals: list[np.ndarray]  # an n-gram's count in all the sentences
+    peaks: list[np.ndarray]  # its highest count in any one
+
+
+@remembered
+def reference_index(references: Sentences) -> ReferenceIndex:
+    index, owner = ReferenceIndex([], [], []), owners(references)
+    for keys, starts, ranks in ngrams(references, HIGHEST_ORDER):
+        _, grams, counts = tally(owner[starts], ranks)
+        index.keys.append(keys)
+        index.totals.append(np.bincount(ranks))
+        index.peaks.append(largest(grams, counts, len(keys)))
+    return index

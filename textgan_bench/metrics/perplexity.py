@@ -1,0 +1,103 @@
+"""Fluency and reverse perplexity, under interpolated modified Kneser-Ney as KenLM estimates it."""
+
+import numpy as np
+
+from textgan_bench.core.text import Sentences
+from textgan_bench.metrics.evidence import Evidence
+from textgan_bench.metrics.exam import Exam, Measured, Recipe, in_vocabulary, remembered
+from textgan_bench.metrics.ngrams import TOKEN_BITS, Grams, known_ngrams, ngrams
+
+ORDER = 3
+OPEN, CLOSE, FIRST_WORD = range(3)
+FALLBACK_DISCOUNTS = (0.5, 1.0, 1.5)  # those of `lmplz --discount_fallback`
+
+
+def recipe(id: str, evidence: Evidence) -> Recipe:
+    test = {"test": len(evidence.dataset.test)} if id == "reverse_ppl" else {}
+    return {"lm": f"kn{ORDER}"} | test | {"n": evidence.evaluation.samples}
+
+
+def measure(id: str, exam: Exam) -> Measured:
+    if id == "fluency":
+        model, text = _training_model(exam.train), exam.written()
+    else:
+        vocabulary = exam.dataset.vocabulary
+        outcomes = vocabulary.size + (vocabulary.end is None)
+        text = in_vocabulary(exam.test, vocabulary)
+        model = KneserNey(in_vocabulary(exam.written(), vocabulary), outcomes)
+    return Measured(model.perplexity(text), {"samples": len(exam.written())})
+
+
+@remembered
+def _training_model(train: Sentences) -> "KneserNey":
+    return KneserNey(train, np.count_nonzero(np.bincount(train.ids)) + 2)  # the end, and any unseen word
+
+
+class KneserNey:
+    """A trigram model. At the bottom it spreads its mass evenly over `outcomes` tokens, the end included."""
+
+    def __init__(self, sentences: Sentences, outcomes: int) -> None:
+        self.outcomes = outcomes
+        self.keys: list[np.ndarray] = []
+        self.shares: list[np.ndarray] = []  # of each n-gram: its discounted share of its context's count
+        self.backoffs: list[np.ndarray] = []  # of each context: the mass that it passes to the order below
+        text = _bracketed(sentences)
+        orders = ngrams(text, ORDER)
+        grams, contexts = next(orders), 1
+        for longer in orders:
+            self._add_order(grams.keys, _continuation_counts(text, grams, longer), contexts)
+            grams, contexts = longer, len(grams.keys)
+        self._add_order(grams.keys, np.bincount(grams.ranks), contexts)
+
+    def _add_order(self, keys: np.ndarray, counts: np.ndarray, contexts: int) -> None:
+        if not self.keys:
+            counts[keys == OPEN] = 0  # never predicted
+        context = keys >> TOKEN_BITS
+        taken = np.array([0, *discounts(counts)])[np.minimum(counts, 3)]
+        totals = np.bincount(context, counts, contexts)
+        self.keys.append(keys)
+        self.shares.append((counts - taken) / totals[context])
+        passed = np.bincount(context, taken, contexts)
+        self.backoffs.append(np.divide(passed, totals, out=np.ones(contexts), where=totals > 0))
+
+    def probabilities(self, sentences: Sentences) -> np.ndarray:
+        """Of every token and every sentence's end, in order."""
+        text = _bracketed(sentences)
+        chances = np.full(len(text.ids) + 1, self.backoffs[0][0] / self.outcomes)
+        for order, (_, starts, ranks) in enumerate(known_ngrams(text, self.keys), 1):
+            chances[starts + order - 1] += self.shares[order - 1][ranks]
+            if order < ORDER:
+                chances[starts + order] *= self.backoffs[order][ranks]
+        return chances[:-1][text.ids != OPEN]
+
+    def perplexity(self, sentences: Sentences) -> float:
+        return float(np.exp(-np.log(self.probabilities(sentences)).mean()))
+
+
+def discounts(counts: np.ndarray) -> tuple[float, ...]:
+    """For counts of one, two and more (Chen and Goodman, 1998), unless the text is too small to tell."""
+    n = np.bincount(np.minimum(counts, 5), minlength=6)
+    if not n[1:4].all():
+        return FALLBACK_DISCOUNTS
+    y = n[1] / (n[1] + 2 * n[2])
+    estimates = tuple(k - (k + 1) * y * n[k + 1] / n[k] for k in (1, 2, 3))
+    return estimates if min(estimates) > 0 else FALLBACK_DISCOUNTS
+
+
+def _bracketed(sentences: Sentences) -> Sentences:
+    lengths = sentences.lengths + 2
+    stops = np.cumsum(lengths)
+    ids = np.full(lengths.sum(), FIRST_WORD, np.int32)
+    ids[stops - lengths], ids[stops - 1] = OPEN, CLOSE
+    ids[ids == FIRST_WORD] += sentences.ids
+    return Sentences.from_lengths(ids, lengths)
+
+
+def _continuation_counts(text: Sentences, grams: Grams, longer: Grams) -> np.ndarray:
+    """How many different tokens precede each n-gram; for one that opens a sentence, its own count."""
+    rank_at = np.empty(len(text.ids), np.int64)
+    rank_at[grams.starts] = grams.ranks
+    suffixes = np.empty(len(longer.keys), np.int64)
+    suffixes[longer.ranks] = rank_at[longer.starts + 1]
+    opening = grams.ranks[text.ids[grams.starts] == OPEN]
+    return np.bincount(np.concatenate([suffixes, opening]), minlength=len(grams.keys))
