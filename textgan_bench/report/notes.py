@@ -1,0 +1,121 @@
+"""What goes under a table: the meaning of its marks, and all that its numbers leave unsaid."""
+
+import json
+from collections.abc import Iterable
+
+from textgan_bench.report import layout
+from textgan_bench.report.layout import Section
+from textgan_bench.results.columns import FRONTIER_GAIN, title
+from textgan_bench.results.comparison import Comparison, Row
+
+
+def listing(names: Iterable[str]) -> str:
+    *most, last = dict.fromkeys(names)
+    return f"{', '.join(most)} and {last}" if most else last
+
+
+def baseline_name(comparison: Comparison) -> str:
+    return comparison.baseline.name if comparison.baseline else "the baseline"
+
+
+def legend(comparison: Comparison, sections: list[Section]) -> list[str]:
+    """One note for each mark that the sections use."""
+    lines = [line for section in sections for line in section.lines]
+    values = [value for line in lines for value in line.values.values()]
+    used = {mark for marks in [*(line.marks for line in lines), *(v.marks for v in values)] for mark in marks}
+    baseline = baseline_name(comparison)
+    anchor = "the oracle's" if comparison.anchor and comparison.anchor.label == "oracle" else "real text's"
+    opening = (
+        "Mean ± half the 95% interval over seeds."
+        if any(value.margin for value in values)
+        else "One seed gives no interval and no test; run with --seeds 3 or more."
+    )
+    notes = [opening + " Bold: the best mean." * any(value.bold for value in values)]
+    if used & {layout.BETTER, layout.WORSE}:
+        notes.append(
+            f"{layout.BETTER} better, {layout.WORSE} worse than {baseline}: t-test paired by seed, "
+            "p < 0.05 after Holm's correction for the number of methods."
+        )
+    elif any(cell.p_value is not None for row in comparison.rows for cell in row.cells.values()):
+        notes.append(f"No difference from {baseline} here passes a paired, corrected t-test.")
+    meanings = {
+        layout.COLLAPSED: f"Collapsed: its quality beats {anchor} while its diversity falls.",
+        layout.ESTIMATED: "The likelihood is an estimate.",
+        layout.PRETRAINING: "The best came before adversarial training.",
+    }
+    notes += [f"{mark} {meaning}" for mark, meaning in meanings.items() if mark in used]
+    if any(FRONTIER_GAIN in line.values for line in lines):
+        notes.append(
+            f"{title(FRONTIER_GAIN)}: quality above the temperature curve of {baseline} at its selected "
+            "checkpoint, at equal coverage."
+        )
+    return notes
+
+
+def row_notes(comparison: Comparison, rows: list[Row], metrics: list[str]) -> list[str]:
+    notes = []
+    if any(row.starred for row in rows):
+        notes.append("* The same runs, sampled at temperature 2/3.")
+    plain = [row for row in rows if not row.starred]
+    if comparison.checkpoint == "selected":
+        rules = [record.training.selected_by for row in plain for record in row.series.finished.values()]
+        if any(rules):
+            notes.append(f"Checkpoints were selected on validation data, by {listing(filter(None, rules))}.")
+    data = comparison.selection.current[0].latest.data
+    for row in plain:
+        record = row.series.latest
+        if row.series.earlier:
+            notes.append(f"{row.name}: an earlier recipe{', on other data' * (record.data != data)}.")
+        if record.overrides:
+            notes.append(f"{row.name}: --set changed {settings_text(record.overrides)}.")
+        failures: dict[str, list[str]] = {}
+        for run in row.series.runs.values():
+            if run.error is not None:
+                failures.setdefault(run.error, []).append(str(run.seed))
+        notes += [
+            f"{row.name} failed on seed{'s' * (len(seeds) > 1)} {listing(seeds)}: {error}"
+            for error, seeds in failures.items()
+        ]
+    return notes + _gaps(rows, metrics) + _mixed_signatures(rows, metrics)
+
+
+def settings_text(settings: dict[str, object]) -> str:
+    return ", ".join(
+        f"{key}={value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)}"
+        for key, value in settings.items()
+    )
+
+
+def _gaps(rows: list[Row], metrics: list[str]) -> list[str]:
+    """The reason for each dash and each seed left out, with cells that share one named together."""
+    names: dict[tuple[str, str, tuple[str, ...]], list[str]] = {}
+    for row in rows:
+        gaps: dict[tuple[str, str], list[str]] = {}
+        for metric in metrics:
+            cell = row.cells.get(metric)
+            if cell is None and row.competes and row.cells:
+                gaps.setdefault((layout.DASH, "it was not scored"), []).append(title(metric))
+            elif cell and cell.reason:
+                mark = layout.DASH if cell.mean is None else f"{layout.FEWER_SEEDS} Not every seed counts in"
+                gaps.setdefault((mark, cell.reason), []).append(title(metric))
+        for (mark, reason), titles in gaps.items():
+            names.setdefault((mark, reason, tuple(titles)), []).append(row.name)
+    return [
+        f"{mark} {listing(titles)} of {listing(owners)}: {reason.rstrip('.')}."
+        for (mark, reason, titles), owners in names.items()
+    ]
+
+
+def _mixed_signatures(rows: list[Row], metrics: list[str]) -> list[str]:
+    rivals = [row for row in rows if row.competes]
+    mixed = [title(metric) for metric in metrics if len(signatures(rivals, [metric])) > 1]
+    if not mixed:
+        return []
+    return [
+        f"Rows differ in the signature of {listing(mixed)}, and are tested only where it is the baseline's."
+    ]
+
+
+def signatures(rows: list[Row], metrics: list[str]) -> list[str]:
+    cells = [row.cells[metric] for metric in metrics for row in rows if metric in row.cells]
+    return list(dict.fromkeys(cell.signature for cell in cells if cell.signature))

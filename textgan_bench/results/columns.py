@@ -1,0 +1,36 @@
+"""What a comparison needs to know about each metric, stored or worked out from records."""
+
+from textgan_bench.metrics.registry import METRICS
+
+FRONTIER_GAIN = "frontier_gain"
+CRITERIA = ("grammaticality", "topicality", "overall")
+RATINGS = tuple(f"human_{criterion}" for criterion in CRITERIA)
+
+QUALITY = ("nll_oracle", "bleu2", "bleu3", "bleu4", "bleu5", "fluency")
+VARIETY = (
+    *("nll_test", "diversity", "self_bleu2", "self_bleu3", "self_bleu4", "self_bleu5"),
+    *("distinct1", "distinct2", "distinct3"),
+)
+LIKELIHOODS = ("nll_test", "nll_test_best", "nll_test_padded", "nll_sum_best", "jsd", "jsd_token")
+# These describe a row. No method wins on them.
+UNRANKED = (
+    *("parameters", "seconds_per_epoch", "train_seconds"),
+    *("empty_rate", "repeat_rate", "unknown_rate", "cut_rate"),
+)
+
+
+def title(metric: str) -> str:
+    if metric in RATINGS:
+        return metric.removeprefix("human_").capitalize()
+    return METRICS[metric].title if metric in METRICS else metric
+
+
+def direction(metric: str) -> int:
+    """1 where higher is better, -1 where lower is, and 0 where neither is."""
+    if metric == FRONTIER_GAIN or metric in RATINGS:
+        return 1
+    return {"higher": 1, "lower": -1, None: 0}[METRICS[metric].better if metric in METRICS else None]
+
+
+def is_ranked(metric: str) -> bool:
+    return direction(metric) != 0 and metric not in UNRANKED

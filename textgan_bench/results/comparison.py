@@ -1,0 +1,196 @@
+"""Runs pooled over seeds, and judged against the baseline and against the oracle or real text."""
+
+from dataclasses import dataclass, field
+from math import isfinite
+
+from textgan_bench.core.score import Frontier, Score
+from textgan_bench.results import statistics
+from textgan_bench.results.columns import FRONTIER_GAIN, LIKELIHOODS, QUALITY, VARIETY, direction, is_ranked
+from textgan_bench.results.record import Checkpoint, Record
+from textgan_bench.results.selection import Selection, Series
+
+STAR = "*"
+
+
+@dataclass
+class Cell:
+    mean: float | None = None
+    margin: float | None = None  # half the width of the 95% interval
+    values: dict[int, float] = field(default_factory=dict)  # by seed
+    signature: str = ""
+    reason: str | None = None  # why there is no value, for some seeds or for all
+    details: dict[str, float] = field(default_factory=dict)
+    estimated: bool = False
+    p_value: float | None = None  # against the baseline, corrected for the number of methods
+    verdict: int = 0  # 1 where it is significantly better than the baseline, -1 where worse
+
+
+@dataclass
+class Row:
+    series: Series
+    cells: dict[str, Cell]
+    starred: bool = False  # sampled at temperature 2/3
+    collapsed: bool = False
+
+    @property
+    def label(self) -> str:
+        return self.series.latest.label + STAR * self.starred
+
+    @property
+    def name(self) -> str:
+        return self.series.name + STAR * self.starred
+
+    @property
+    def competes(self) -> bool:
+        """Whether it was measured under the same conditions as the baseline's row."""
+        return not (self.series.is_anchor or self.series.earlier or self.starred)
+
+    def mean(self, metric: str) -> float | None:
+        return self.cells[metric].mean if metric in self.cells else None
+
+
+@dataclass
+class Comparison:
+    selection: Selection
+    checkpoint: Checkpoint
+    metrics: list[str]  # the suite's columns
+    rows: list[Row]
+
+    @property
+    def anchor(self) -> Row | None:
+        return next((row for row in self.rows if row.series.is_anchor and not row.series.earlier), None)
+
+    @property
+    def baseline(self) -> Row | None:
+        series = self.selection.baseline
+        return next((row for row in self.rows if row.series is series), None)
+
+
+def compare(selection: Selection, checkpoint: Checkpoint) -> Comparison:
+    newest_first = sorted(selection.current, key=lambda series: series.latest.requested, reverse=True)
+    metrics = next((series.latest.metrics for series in newest_first if series.latest.metrics), [])
+    rows = []
+    for series in selection.series:
+        rows.append(Row(series, _cells(series, checkpoint, starred=False)))
+        if FRONTIER_GAIN in metrics and series.finished:
+            rows[-1].cells[FRONTIER_GAIN] = _pool(_gains(series, selection.baseline, checkpoint))
+        if cells := _cells(series, checkpoint, starred=True):
+            rows.append(Row(series, cells, starred=True))
+    comparison = Comparison(selection, checkpoint, list(metrics), rows)
+    if anchor := comparison.anchor:
+        for row in rows:
+            row.collapsed = row.series.latest.data == anchor.series.latest.data and _collapsed(row, anchor)
+    if baseline := comparison.baseline:
+        rivals = [row for row in rows if row.competes and row is not baseline]
+        for metric in filter(is_ranked, baseline.cells):
+            _test(metric, rivals, baseline.cells[metric])
+    return comparison
+
+
+def frontier_of(record: Record, checkpoint: Checkpoint) -> Frontier | None:
+    return record.frontiers.get(_stored(record, checkpoint))
+
+
+def _stored(record: Record, checkpoint: Checkpoint) -> Checkpoint:
+    """The oracle and real text are not trained, so one set of scores stands for both checkpoints."""
+    return "final" if record.position < 0 and checkpoint not in record.scores else checkpoint
+
+
+def _cells(series: Series, checkpoint: Checkpoint, starred: bool) -> dict[str, Cell]:
+    by_metric: dict[str, dict[int, Score]] = {}
+    for record in sorted(series.finished.values(), key=lambda record: record.requested, reverse=True):
+        scores = record.conservative_scores if starred else record.scores
+        for metric, score in scores.get(_stored(record, checkpoint), {}).items():
+            by_metric.setdefault(metric, {})[record.seed] = score
+    cells = {metric: _pool(scores) for metric, scores in by_metric.items()}
+    for metric, cell in cells.items():
+        cell.estimated = series.latest.likelihood == "estimated" and metric in LIKELIHOODS
+        if len(by_metric[metric]) < len(series.finished):
+            cell.reason = cell.reason or "it was not scored"
+    return cells
+
+
+def _pool(scores: dict[int, Score]) -> Cell:
+    """Pool the seeds whose signature is that of the first with a value."""
+    cell = Cell()
+    details: dict[str, list[float]] = {}
+    for seed, score in scores.items():
+        if score.value is None or not isfinite(score.value):
+            cell.reason = cell.reason or score.reason or "the score is not finite"
+        elif cell.values and score.signature != cell.signature:
+            cell.reason = cell.reason or "it was scored with another signature"
+        else:
+            cell.values[seed], cell.signature = score.value, score.signature
+            for name, value in score.details.items():
+                details.setdefault(name, []).append(value)
+    if values := list(cell.values.values()):
+        cell.mean, cell.margin = statistics.mean(values), statistics.margin(values)
+        cell.details = {name: statistics.mean(values) for name, values in details.items()}
+    return cell
+
+
+def _gains(series: Series, baseline: Series | None, checkpoint: Checkpoint) -> dict[int, Score]:
+    from textgan_bench.results.frontier_gain import frontier_gain  # brings NumPy
+
+    targets = {
+        record.seed: record.frontiers.get("selected")
+        for record in (baseline.finished.values() if baseline else ())
+        if record.data == series.latest.data
+    }
+    newest_first = sorted(series.finished.values(), key=lambda record: record.requested, reverse=True)
+    records = {record.seed: record for record in newest_first}
+    if series.is_anchor and targets:  # the oracle has no seed of its own, so it meets each of the baseline's
+        records = dict.fromkeys(targets, series.latest)
+    gains = {}
+    for seed, record in records.items():
+        frontier, target = frontier_of(record, checkpoint), targets.get(seed)
+        if frontier and target:
+            gains[seed] = frontier_gain(frontier, target)
+        else:
+            reason = (
+                "the baseline has no run with this seed and data"
+                if frontier
+                else "it has no temperature curve"
+            )
+            gains[seed] = Score(value=None, signature="", reason=reason)
+    return gains
+
+
+def _collapsed(row: Row, anchor: Row) -> bool:
+    def advantages(metrics: tuple[str, ...]) -> dict[str, float]:
+        pairs = {metric: (row.mean(metric), anchor.mean(metric)) for metric in metrics}
+        return {
+            metric: direction(metric) * (ours - theirs)
+            for metric, (ours, theirs) in pairs.items()
+            if ours is not None and theirs is not None
+        }
+
+    quality, variety = advantages(QUALITY), advantages(VARIETY)
+    # NLL_oracle is at least a model's entropy, so to beat the oracle's is proof enough of less variety.
+    if quality.get("nll_oracle", 0) > 0:
+        return True
+    return max(quality.values(), default=0) > 0 > min(variety.values(), default=0)
+
+
+def _test(metric: str, rivals: list[Row], baseline: Cell) -> None:
+    tests = []
+    for row in rivals:
+        cell = row.cells.get(metric, Cell())
+        if metric == FRONTIER_GAIN:  # already a paired difference, from the baseline at its best
+            differences = list(cell.values.values())
+        elif cell.signature == baseline.signature:
+            differences = [
+                cell.values[seed] - baseline.values[seed] for seed in cell.values.keys() & baseline.values
+            ]
+        else:
+            differences = []
+        tests.append((row, cell, differences, statistics.p_value(differences)))
+    # A method that could not be tested still counts among the methods.
+    corrected = statistics.holm([1.0 if p_value is None else p_value for *_, p_value in tests])
+    for (row, cell, differences, uncorrected), p_value in zip(tests, corrected, strict=True):
+        if uncorrected is None:
+            continue
+        cell.p_value = p_value
+        if p_value < statistics.LEVEL:
+            better = direction(metric) * statistics.mean(differences) > 0
+            cell.verdict = int(not row.collapsed) if better else -1

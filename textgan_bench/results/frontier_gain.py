@@ -1,0 +1,85 @@
+"""How much better a model's samples are than the baseline's, once both are tuned to equal coverage."""
+
+from dataclasses import dataclass
+from functools import cache
+
+import numpy as np
+
+from textgan_bench.core.score import Frontier, Score
+from textgan_bench.results.columns import direction
+
+STEPS = 32  # interpolated points between two measured temperatures
+
+
+@dataclass(frozen=True)
+class _Branch:
+    """The part of a curve that trades one score for the other. Both are signed so that lower is better."""
+
+    coverage: np.ndarray  # rising
+    quality: np.ndarray  # the best at this coverage or a better one
+    start: float
+    end: float
+
+
+@cache
+def _weights(temperatures: tuple[float, ...]) -> np.ndarray:
+    """A (fine, measured) matrix that interpolates by cubics in log temperature, through four neighbours.
+
+    Straight lines would cut the corners of a convex curve, and credit that to any model between its points.
+    """
+    knots = np.log(temperatures)
+    size = min(4, len(knots))
+    weights = np.zeros(((len(knots) - 1) * STEPS + 1, len(knots)))
+    weights[-1, -1] = 1
+    for gap in range(len(knots) - 1):
+        first = max(0, min(gap - 1, len(knots) - size))
+        near = slice(first, first + size)
+        fine = np.linspace(knots[gap], knots[gap + 1], STEPS, endpoint=False)
+        basis = np.linalg.inv(np.vander(knots[near]))
+        weights[gap * STEPS : (gap + 1) * STEPS, near] = np.vander(fine, size) @ basis
+    return weights
+
+
+def _branch(frontier: Frontier) -> _Branch:
+    points = dict(
+        zip(frontier.temperatures, zip(frontier.coverage, frontier.quality, strict=True), strict=True)
+    )
+    temperatures = tuple(sorted(points))
+    signs = [-direction(frontier.coverage_metric), -direction(frontier.quality_metric)]
+    measured = np.array([points[temperature] for temperature in temperatures]) * signs
+    coverage, quality = (_weights(temperatures) @ measured).T
+    # Past its best coverage a hotter model is worse on both counts, so that part says nothing.
+    first, last = sorted((coverage.argmin(), quality.argmin()))
+    order = first + coverage[first : last + 1].argsort()
+    return _Branch(
+        coverage[order],
+        np.minimum.accumulate(quality[order]),
+        start=measured[:, 0].min(),
+        end=measured[measured[:, 1].argmin(), 0],
+    )
+
+
+def frontier_gain(frontier: Frontier, baseline: Frontier) -> Score:
+    """The mean advantage in quality over the range of coverage that both curves were measured at."""
+
+    def undefined(reason: str) -> Score:
+        return Score(value=None, signature=baseline.signature, reason=reason)
+
+    if (frontier.quality_metric, frontier.coverage_metric, frontier.signature) != (
+        baseline.quality_metric,
+        baseline.coverage_metric,
+        baseline.signature,
+    ):
+        return undefined("its temperature curve and the baseline's were measured differently")
+    if not (frontier.temperatures and baseline.temperatures):
+        return undefined("a temperature curve has no points")
+    ours, theirs = _branch(frontier), _branch(baseline)
+    start, end = max(ours.start, theirs.start), min(ours.end, theirs.end)
+    if start > end:
+        side = "better" if ours.end < theirs.start else "worse"
+        return undefined(f"its temperature curve does not overlap the baseline's, having {side} coverage")
+    shared = start + (end - start) * (np.arange(100) + 0.5) / 100
+    gains = np.interp(shared, theirs.coverage, theirs.quality) - np.interp(
+        shared, ours.coverage, ours.quality
+    )
+    return Score(value=float(gains.mean()), signature=baseline.signature)

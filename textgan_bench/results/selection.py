@@ -1,0 +1,125 @@
+"""Which stored runs a table, plot or report shows."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+from datetime import datetime
+from importlib.resources import files
+from pathlib import Path
+from typing import Literal
+
+from textgan_bench.core.errors import InputError, unknown
+from textgan_bench.core.settings import BUDGETS
+from textgan_bench.core.suite import built_in_suites
+from textgan_bench.results.record import Record
+from textgan_bench.results.store import read_records
+
+REFERENCE = Path(str(files("textgan_bench.reference")))
+
+Source = Literal["run", "reference", "published"]
+
+
+@dataclass(frozen=True)
+class Series:
+    """The seeds of one label with one recipe."""
+
+    runs: dict[Path, Record]  # by folder, in order of seed
+    latest: Record  # the one most recently asked for
+    earlier: bool  # whether a later recipe, or later data, has taken its place
+
+    @property
+    def is_anchor(self) -> bool:
+        """Whether this is the oracle or real text."""
+        return self.latest.position < 0
+
+    @property
+    def finished(self) -> dict[Path, Record]:
+        return {folder: record for folder, record in self.runs.items() if record.error is None}
+
+    @property
+    def name(self) -> str:
+        record = self.latest
+        name = record.title if record.label == record.method else record.label
+        return f"{name} ({record.recipe[:6]})" if self.earlier else name
+
+
+@dataclass(frozen=True)
+class Selection:
+    """One suite's runs at one budget, all the user's own or all reference runs."""
+
+    suite: str
+    budget: str
+    source: Source
+    series: list[Series]
+    other_budgets: list[str]
+
+    @property
+    def current(self) -> list[Series]:
+        return [series for series in self.series if not series.earlier]
+
+    @property
+    def baseline(self) -> Series | None:
+        return next((series for series in self.current if series.latest.baseline), None)
+
+
+def _requested(record: Record) -> datetime:
+    return record.requested
+
+
+def select(
+    records: dict[Path, Record], budget: str | None, source: Source = "run", earlier: bool = False
+) -> Selection | None:
+    """From one suite's records, each label's latest recipe on the latest data. None if there are no runs."""
+    stored = {record.budget for record in records.values()}
+    # The oracle's row is stored first, so a run that was stopped at once leaves nothing else at its budget.
+    trained = {record.budget for record in records.values() if record.position >= 0} or stored
+    budget = budget or next((name for name in reversed(BUDGETS) if name in trained), None)
+    if budget not in stored:
+        return None
+    groups: dict[tuple[str, str, str], dict[Path, Record]] = defaultdict(dict)
+    for folder, record in sorted(records.items(), key=lambda item: item[1].seed):
+        if record.budget == budget:
+            groups[record.label, record.recipe, record.data][folder] = record
+    newest_first = sorted(
+        ((max(runs.values(), key=_requested), runs) for runs in groups.values()),
+        key=lambda group: group[0].requested,
+        reverse=True,
+    )
+    newest = newest_first[0][0]
+    places: dict[str, int] = {}
+    series = []
+    for latest, runs in newest_first:
+        series.append(Series(runs, latest, earlier=latest.label in places or latest.data != newest.data))
+        places.setdefault(latest.label, latest.position)
+    series.sort(key=lambda one: (places[one.latest.label], one.latest.label))
+    shown = [one for one in series if earlier or not one.earlier]
+    others: list[str] = [name for name in BUDGETS if name in trained and name != budget]
+    return Selection(newest.suite, newest.budget, source, shown, others)
+
+
+def find_runs(
+    suite: str, results: Path, budget: str | None = None, *, reference: bool = False, earlier: bool = False
+) -> list[Selection]:
+    """The user's runs, then the reference runs if they are asked for or the user has none."""
+    records = read_records(results, suite)
+    own = select(records, budget, earlier=earlier)
+    if own and not reference:
+        return [own]
+    shipped = read_records(REFERENCE, suite)
+    if own:
+        beside = select(shipped, own.budget, "reference") or select(shipped, None, "reference")
+        return [own, beside] if beside else [own]
+    if instead := select(shipped, budget, "reference"):
+        return [instead]
+    raise _no_runs(suite, results, budget, [*records.values(), *shipped.values()])
+
+
+def _no_runs(suite: str, results: Path, budget: str | None, others: list[Record]) -> InputError:
+    if others:
+        budgets = ", ".join(name for name in BUDGETS if any(record.budget == name for record in others))
+        return InputError(f"There are no runs of {suite} at the {budget} budget, only at: {budgets}.")
+    known = {record.suite for record in read_records(results).values()} | set(built_in_suites())
+    if suite in known or Path(suite).suffix:
+        return InputError(
+            f"There are no runs of {suite} in {results}. Make some with: textgan-bench run {suite}"
+        )
+    return InputError(f"{unknown('suite', suite, known)} It has no runs in {results}.")
