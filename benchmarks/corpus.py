@@ -9,7 +9,7 @@ WMT_VOCABULARY = 5_255
 
 
 def generated_sentences(n: int, seed: int, vocabulary_size: int = WMT_VOCABULARY) -> Sentences:
-    """Independent words that follow Zipf's law, with ids from 2 (after the symbols) to `vocabulary_size` - 1."""
+    """Independent words that follow Zipf's law. Ids 0 and 1, the end and unknown symbols, do not occur."""
     random = np.random.default_rng(seed)
     lengths = np.minimum(20 + random.geometric(1 / 7.8, n), 50)  # from 21, with a median of 26
     weights = 1 / (np.arange(vocabulary_size - 2) + 2.7)

@@ -52,7 +52,7 @@ def _load(section: TextSection, files: dict[str, Lines]) -> Dataset:
     notes += [f"Dropped {_sentences(count)}: {reason}." for reason, count in dropped.items()]
 
     if missing := [name for name in SPLITS if name not in splits]:
-        rows = draw_splits(splits["train"], missing, str(files["train"]))
+        rows = draw_splits(splits["train"], encoder.words, missing, str(files["train"]))
         splits |= {name: _taken(splits["train"], chosen) for name, chosen in rows.items()}
         classes = [classes[row] for row in rows["train"]] if classes else []
     labels = sorted(set(classes))
@@ -116,7 +116,7 @@ def _losses(dataset: Dataset) -> Iterator[str]:
         yield f"Cut {_sentences(total)} ({shares}): max_length is {max_length} tokens, the end included."
     if unknown := np.count_nonzero(dataset.train.ids >= size):
         share = unknown / len(dataset.train.ids)
-        yield f"The vocabulary keeps {size - 2:,} words; rarer ones, {share:.1%} of the training text, are <unk>."
+        yield f"Kept {size - 2:,} words; rarer ones, {share:.1%} of the training text, become <unk>."
     if dataset.tokenizer != "char" and (share := float(np.mean(dataset.test.ids >= size))) > 0.5:
         yield (
             f"{share:.0%} of the test tokens are unknown words. Use more text or, "

@@ -7,11 +7,10 @@ from collections.abc import Iterator
 from textgan_bench.core.errors import InputError
 from textgan_bench.data.lines import Lines
 from textgan_bench.data.section import Format, TextSection
-from textgan_bench.data.tables import delimited_rows, folded, json_rows
+from textgan_bench.data.tables import DEFAULT_COLUMN, delimited_rows, folded, json_rows
 
 Record = tuple[str, str | None]  # a sentence and its class
 
-DEFAULT_COLUMN = "text"
 _FORMATS: dict[str, Format] = {
     ".csv": "csv",
     ".tsv": "tsv",
@@ -32,15 +31,15 @@ def format_of(lines: Lines) -> Format:
 def records(lines: Lines, section: TextSection, is_train: bool, dropped: Counter[str]) -> Iterator[Record]:
     """Stream the sentences, and count by reason those left out. Only training sentences need a class."""
     kind = section.format or format_of(lines)
-    if kind == "sst":
-        found = _trees(lines, dropped)
-    elif kind != "text":
+    if kind not in ("text", "sst"):
         found = _cells(lines, kind, section, section.label_column if is_train else None, dropped)
     elif is_train and (section.column or section.label_column or section.where):
         raise InputError(
             f"{lines} is read as plain text, which has no columns. "
             "If it is a table, end its name in .csv, .tsv or .jsonl."
         )
+    elif kind == "sst":
+        found = _trees(lines, dropped)
     else:
         found = ((line, None) for line in lines)
     for text, label in found:

@@ -9,8 +9,8 @@ from textgan_bench.core.errors import InputError
 from textgan_bench.core.text import END, Dataset, Sentences, Vocabulary
 from textgan_bench.data.assembly import assemble, token_counts
 from textgan_bench.data.lines import Lines
-from textgan_bench.data.readers import DEFAULT_COLUMN, format_of
-from textgan_bench.data.tables import delimited_rows, json_rows
+from textgan_bench.data.readers import format_of
+from textgan_bench.data.tables import DEFAULT_COLUMN, delimited_rows, json_rows
 from textgan_bench.data.tokenizers import Encoder, chunks_of
 
 Texts = Path | Sequence[str]

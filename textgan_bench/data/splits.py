@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from hashlib import blake2b
 from itertools import pairwise
+from zlib import crc32
 
 import numpy as np
 
@@ -20,9 +21,14 @@ def fingerprints(sentences: Sentences) -> np.ndarray:
     return np.fromiter(hashes, "S8", len(sentences)).view("<u8")
 
 
-def draw_splits(sentences: Sentences, held_out: Sequence[str], source: str) -> dict[str, np.ndarray]:
+def draw_splits(
+    sentences: Sentences, words: Sequence[str], held_out: Sequence[str], source: str
+) -> dict[str, np.ndarray]:
     """The rows of "train" and of each held-out split. All copies of a sentence go to the same one."""
-    _, group_of, sizes = np.unique(fingerprints(sentences), return_inverse=True, return_counts=True)
+    # Hashing the words, not their ids, makes the draw independent of the order of the lines.
+    codes = np.array([crc32(word.encode()) for word in words], np.uint32)
+    hashes = fingerprints(Sentences(codes[sentences.ids].view(np.int32), sentences.offsets))
+    _, group_of, sizes = np.unique(hashes, return_inverse=True, return_counts=True)
     if len(sentences) < FEWEST_SENTENCES or len(sizes) <= len(held_out):
         raise InputError(
             f"{source} has too few sentences to split: {len(sentences)}, of which {len(sizes)} differ. "

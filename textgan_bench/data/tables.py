@@ -12,6 +12,8 @@ from textgan_bench.data.lines import Lines
 
 Row = tuple[int, list[str]]  # a line number, and a cell for each column that was asked for
 
+DEFAULT_COLUMN = "text"
+
 _SEPARATORS = ",;\t|"
 _NO_SEPARATOR = "\x1f"  # a table of one column has none, and its commas are text
 _HEAD = 50  # lines in which a header is looked for
@@ -65,7 +67,7 @@ def _is_well_quoted(lines: Lines, start: int) -> bool:
 
 
 def _header(lines: Lines, columns: Sequence[str]) -> tuple[int, str, list[str]]:
-    """The header's line number, separator and cells. It is the line that names the columns, below any title."""
+    """The line that names the columns, below any title: its number, separator and cells."""
     head = list(islice(lines, _HEAD))
     readings = [
         (number, separator, next(csv.reader([line], delimiter=separator, skipinitialspace=True)))
@@ -90,7 +92,9 @@ def _check_names(lines: Lines, columns: Sequence[str], names: Sequence[str]) -> 
     for column in columns:
         if folded(column) not in map(folded, known):
             shown = [repr(name[:40])[1:-1] for name in known[:30]]
-            hint = " Name the one that holds the text with --column." if column == columns[0] else ""
+            hint = (
+                " The text is read from it unless --column names another." if column == DEFAULT_COLUMN else ""
+            )
             raise InputError(f"{lines}: {unknown('column', column, shown)}{hint}")
 
 

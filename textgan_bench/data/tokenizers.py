@@ -38,7 +38,7 @@ class _Memo(dict):
 
 
 class Encoder:
-    """Numbers tokens in order of appearance, after the `known` ones. Of two that read alike, the later wins."""
+    """Numbers tokens as they appear, after the `known` ones. Of two that read alike, the later wins."""
 
     def __init__(self, tokenizer: str, known: Sequence[str] = ()) -> None:
         ways = {"nltk": self._nltk, "whitespace": self._whitespace, "char": self._characters}
@@ -71,7 +71,7 @@ class Encoder:
         return map(self.ids.__getitem__, _CHARACTER.findall(" ".join(normalize("NFC", text).split())))
 
     def _nltk(self, text: str) -> Iterable[int]:
-        """NLTK's rules see no further than a space, except at a line's two ends, so each piece is split once."""
+        """NLTK's rules stop at a space, except at a line's two ends, so each piece is split only once."""
         chunks = chunks_of(text)
         tail = len(chunks) - 1
         while tail > 0 and not chunks[tail].strip(_CLOSERS):  # a full stop before these still ends the line
@@ -100,12 +100,11 @@ def _nltk_tokenizer() -> Any:
 
 
 def _nltk_tokens(piece: str, first: bool, last: bool) -> list[str]:
-    """The text is in lower case, so capitals are free to stand for its neighbours and for what must stay whole."""
+    """The piece is in lower case, which frees X to stand for a neighbour and K for what must stay whole."""
     tokenizer = _nltk_tokenizer()
     if piece.isalnum() and not any(rule.search(f"{piece} ") for rule in tokenizer.CONTRACTIONS2):
         return [piece]
     whole = iter(_KEPT_WHOLE.findall(piece))
-    # Brackets, as NLTK treats the characters next to them as it does those next to a marker's own.
     masked = _KEPT_WHOLE.sub("<K>", piece)
     tokens = tokenizer.tokenize(("" if first else "X ") + masked + ("" if last else " X"))
     spaced = re.sub("< K >", lambda _: next(whole), " ".join(tokens))
