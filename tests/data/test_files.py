@@ -71,6 +71,11 @@ def test_classes_follow_their_sentences_through_the_split(load):
     assert dataset.train_labels.tolist() == [int(good in sentence) for sentence in dataset.train]
 
 
+def test_a_class_is_the_same_in_every_unicode_form(load):
+    rows = [(n, line, ["Été", "e\u0301te\u0301"][n % 2]) for n, line, _ in ROWS]
+    assert load("a.csv", table(rows=rows), column="review", label_column="mood").vocabulary.labels == ("été",)
+
+
 def test_filtered_and_empty_rows_are_counted(load):
     dataset = load(
         "reviews.csv", table(rows=[*ROWS, (0, " ", "bad")]), column="review", where={"mood": "Bad"}

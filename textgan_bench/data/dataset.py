@@ -93,8 +93,8 @@ def _read(
 
     sentences = encoder.encode(texts())
     if len(sentences) == 0:
-        reason = "has no sentence that passes the suite's `where`" if section.where else "is empty"
-        raise InputError(f"{lines} {reason}.")
+        kept = "that meets the suite's `where`" if section.where else "in it"
+        raise InputError(f"{lines} is empty: there is no sentence {kept}.")
     return sentences
 
 
@@ -110,12 +110,11 @@ def _taken(sentences: Sentences, rows: np.ndarray) -> Sentences:
 def _losses(dataset: Dataset) -> Iterator[str]:
     """What a model does not get to see."""
     size, max_length = dataset.vocabulary.size, dataset.vocabulary.max_length
-    cut = {name: np.count_nonzero(getattr(dataset, name).lengths >= max_length) for name in SPLITS}
+    cut = {name: int(np.sum(getattr(dataset, name).lengths >= max_length)) for name in SPLITS}
     if total := sum(cut.values()):
         shares = ", ".join(f"{count:,} {name}" for name, count in cut.items() if count)
         yield f"Cut {_sentences(total)} ({shares}): max_length is {max_length} tokens, the end included."
-    if unknown := np.count_nonzero(dataset.train.ids >= size):
-        share = unknown / len(dataset.train.ids)
+    if share := float(np.mean(dataset.train.ids >= size)):
         yield f"Kept {size - 2:,} words; rarer ones, {share:.1%} of the training text, become <unk>."
     if dataset.tokenizer != "char" and (share := float(np.mean(dataset.test.ids >= size))) > 0.5:
         yield (

@@ -67,7 +67,7 @@ def _download(source: CorpusFile, url: str, path: Path) -> None:
             return
         problem = f"the server sent another file, as {problem}"
     except requests.HTTPError as error:
-        problem = f"the server answered {error.response.status_code}"
+        problem = f"the server answered {getattr(error.response, 'status_code', error)}"
     except requests.exceptions.ChunkedEncodingError:
         problem = "the connection was cut"
     except requests.RequestException as error:

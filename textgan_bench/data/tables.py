@@ -6,6 +6,7 @@ from collections import deque
 from collections.abc import Iterator, Sequence
 from itertools import islice
 from typing import Any
+from unicodedata import normalize
 
 from textgan_bench.core.errors import InputError, unknown
 from textgan_bench.data.lines import Lines
@@ -20,8 +21,8 @@ _HEAD = 50  # lines in which a header is looked for
 
 
 def folded(name: object) -> str:
-    """Names, classes and filter values match whatever their case and spacing."""
-    return " ".join(str(name).split()).casefold()
+    """Names, classes and filter values match whatever their case, spacing and Unicode form."""
+    return " ".join(normalize("NFKC", str(name)).split()).casefold()
 
 
 def delimited_rows(lines: Lines, columns: Sequence[str]) -> Iterator[Row]:
@@ -53,7 +54,7 @@ def delimited_rows(lines: Lines, columns: Sequence[str]) -> Iterator[Row]:
 
 
 def _reader(lines: Lines, start: int, separator: str, quoted: bool) -> Any:
-    quoting = csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE
+    quoting: Any = csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE
     body = islice(lines, start, None)
     return csv.reader(body, delimiter=separator, quoting=quoting, skipinitialspace=True, strict=True)
 
