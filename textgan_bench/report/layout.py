@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass, field
+from textwrap import wrap
 
 DASH = "–"
 BETTER, WORSE, COLLAPSED, ESTIMATED, PRETRAINING, FEWER_SEEDS, UNCHECKED = "▲▼†~§‡?"
@@ -32,12 +33,22 @@ class Column:
     def heading(self) -> str:
         return f"{self.title} {self.arrow}".strip()
 
+    def heading_lines(self, width: int) -> list[str]:
+        # A no-break space keeps the arrow with the last word.
+        heading = f"{printable(self.title)}\xa0{self.arrow}".strip()
+        parts = wrap(heading, width, break_long_words=False, break_on_hyphens=False)
+        return [part.replace("\xa0", " ") for part in parts]
+
 
 @dataclass(frozen=True)
 class Line:
     name: str
     values: dict[str, Value]  # by metric
     marks: str = ""
+
+    @property
+    def heading(self) -> str:
+        return f"{printable(self.name)} {self.marks}".rstrip()
 
 
 @dataclass(frozen=True)

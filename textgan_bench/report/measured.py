@@ -2,16 +2,19 @@
 
 from textgan_bench.report import layout
 from textgan_bench.report.layout import Line, Value
-from textgan_bench.results.columns import FRONTIER_GAIN, direction, is_ranked
+from textgan_bench.results.columns import FRONTIER_GAIN, RATINGS, direction, is_ranked
 from textgan_bench.results.comparison import Row
 
 SEEDS = "seeds"
+_BEST = "nll_test_best"
 
 
 def decimals(metric: str, rows: list[Row]) -> int:
     """One precision for a whole column."""
     if metric == "parameters":
         return 0
+    if metric in RATINGS:
+        return 2
     sizes = [abs(mean) for row in rows if (mean := row.mean(metric)) is not None]
     largest = max(sizes, default=0)
     if "seconds" in metric:
@@ -26,7 +29,7 @@ def number(metric: str, value: float, places: int) -> str:
     return f"{value:{sign}z,.{places}f}"
 
 
-def best_came_in_pretraining(row: Row) -> bool:
+def _best_came_in_pretraining(row: Row) -> bool:
     trainings = [record.training for record in row.series.finished.values()]
     return bool(trainings) and all(
         training.selected_at is not None
@@ -55,7 +58,7 @@ def _value(row: Row, metric: str, places: int, bold: bool) -> Value:
         layout.BETTER: cell.verdict > 0,
         layout.WORSE: cell.verdict < 0,
         layout.ESTIMATED: cell.estimated,
-        layout.PRETRAINING: metric == "nll_test_best" and best_came_in_pretraining(row),
+        layout.PRETRAINING: metric == _BEST and _best_came_in_pretraining(row),
         layout.FEWER_SEEDS: cell.reason is not None,
     }
     margin = (
@@ -66,7 +69,7 @@ def _value(row: Row, metric: str, places: int, bold: bool) -> Value:
     return Value(number(metric, cell.mean, places), margin, "".join(filter(marks.get, marks)), bold)
 
 
-def measured_lines(rows: list[Row], places: dict[str, int]) -> list[Line]:
+def measured_lines(rows: list[Row], places: dict[str, int], dash_for_pretraining: bool) -> list[Line]:
     """`places` gives the metrics to show, with each one's decimals."""
     winners = {metric: set(map(id, _winners(metric, rows, places[metric]))) for metric in places}
     lines = []
@@ -76,6 +79,8 @@ def measured_lines(rows: list[Row], places: dict[str, int]) -> list[Line]:
             for metric in places
             if metric in row.cells or row.competes
         }
+        if dash_for_pretraining and _BEST in values and _best_came_in_pretraining(row):
+            values[_BEST] = Value(layout.DASH, marks=layout.PRETRAINING)
         finished, asked = len(row.series.finished), len(row.series.runs)
         if not row.series.is_anchor or finished < asked:
             values[SEEDS] = Value(str(finished) if finished == asked else f"{finished}/{asked}")

@@ -5,7 +5,8 @@ from collections.abc import Iterable
 
 from textgan_bench.report import layout
 from textgan_bench.report.layout import Section
-from textgan_bench.results.columns import FRONTIER_GAIN, title
+from textgan_bench.report.measured import SEEDS
+from textgan_bench.results.columns import FRONTIER_GAIN, RATINGS, title
 from textgan_bench.results.comparison import Comparison, Row
 
 
@@ -24,27 +25,34 @@ def legend(comparison: Comparison, sections: list[Section]) -> list[str]:
     values = [value for line in lines for value in line.values.values()]
     used = {mark for marks in [*(line.marks for line in lines), *(v.marks for v in values)] for mark in marks}
     baseline = baseline_name(comparison)
-    anchor = "the oracle's" if comparison.anchor and comparison.anchor.label == "oracle" else "real text's"
-    opening = (
-        "Mean ± half the 95% interval over seeds."
-        if any(value.margin for value in values)
-        else "One seed gives no interval and no test; run with --seeds 3 or more."
-    )
-    notes = [opening + " Bold: the best mean." * any(value.bold for value in values)]
+    anchor = "the oracle's" if comparison.selection.is_synthetic else "real text's"
+    scored = [
+        (metric, value) for line in lines for metric, value in line.values.items() if metric not in RATINGS
+    ]
+    notes = []
+    if any(value.margin for _, value in scored):
+        notes.append("Mean ± half the 95% interval over seeds.")
+    elif comparison.selection.source == "run" and any(metric != SEEDS for metric, _ in scored):
+        notes.append("One seed gives no interval and no test; run with --seeds 3 or more.")
+    if any(value.bold for value in values):
+        notes = [" ".join([*notes, "Bold: the best mean."])]
+    shown = {metric for metric, _ in scored}
+    cells = [cell for row in comparison.rows for metric, cell in row.cells.items() if metric in shown]
     if used & {layout.BETTER, layout.WORSE}:
         notes.append(
             f"{layout.BETTER} better, {layout.WORSE} worse than {baseline}: t-test paired by seed, "
             "p < 0.05 after Holm's correction for the number of methods."
         )
-    elif any(cell.p_value is not None for row in comparison.rows for cell in row.cells.values()):
+    elif any(cell.p_value is not None for cell in cells):
         notes.append(f"No difference from {baseline} here passes a paired, corrected t-test.")
     meanings = {
         layout.COLLAPSED: f"Collapsed: its quality beats {anchor} while its diversity falls.",
         layout.ESTIMATED: "The likelihood is an estimate.",
         layout.PRETRAINING: "The best came before adversarial training.",
+        layout.UNCHECKED: "Not checked against the paper.",
     }
     notes += [f"{mark} {meaning}" for mark, meaning in meanings.items() if mark in used]
-    if any(FRONTIER_GAIN in line.values for line in lines):
+    if FRONTIER_GAIN in shown:
         notes.append(
             f"{title(FRONTIER_GAIN)}: quality above the temperature curve of {baseline} at its selected "
             "checkpoint, at equal coverage."
@@ -76,7 +84,23 @@ def row_notes(comparison: Comparison, rows: list[Row], metrics: list[str]) -> li
             f"{row.name} failed on seed{'s' * (len(seeds) > 1)} {listing(seeds)}: {error}"
             for error, seeds in failures.items()
         ]
-    return notes + _gaps(rows, metrics) + _mixed_signatures(rows, metrics)
+    return notes + _raters(comparison, metrics) + _gaps(rows, metrics) + _mixed_signatures(rows, metrics)
+
+
+def _raters(comparison: Comparison, metrics: list[str]) -> list[str]:
+    alphas = [
+        f"{title(metric).lower()} {'undefined' if alpha is None else format(alpha, 'z.2f')}"
+        for metric, alpha in comparison.agreement.items()
+        if metric in metrics
+    ]
+    if not alphas:
+        return []
+    if comparison.raters == 1:
+        return ["Ratings from 1 to 5 by one rater, with 95% intervals over sentences."]
+    return [
+        f"Ratings from 1 to 5 by {comparison.raters} raters, with 95% intervals over sentences. "
+        f"Agreement (Krippendorff's alpha): {', '.join(alphas)}."
+    ]
 
 
 def settings_text(settings: dict[str, object]) -> str:
@@ -94,7 +118,8 @@ def _gaps(rows: list[Row], metrics: list[str]) -> list[str]:
         for metric in metrics:
             cell = row.cells.get(metric)
             if cell is None and row.competes and row.cells:
-                gaps.setdefault((layout.DASH, "it was not scored"), []).append(title(metric))
+                reason = "it was not rated" if metric in RATINGS else "it was not scored"
+                gaps.setdefault((layout.DASH, reason), []).append(title(metric))
             elif cell and cell.reason:
                 mark = layout.DASH if cell.mean is None else f"{layout.FEWER_SEEDS} Not every seed counts in"
                 gaps.setdefault((mark, cell.reason), []).append(title(metric))

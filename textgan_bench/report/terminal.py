@@ -1,13 +1,12 @@
 """Tables for a terminal. One that is too wide is split into blocks, never squeezed."""
 
 from collections.abc import Iterator
-from textwrap import wrap
 
 from rich.cells import cell_len, set_cell_size
 from rich.console import Console
 from rich.text import Text
 
-from textgan_bench.report.layout import Column, Line, Table, Value, printable
+from textgan_bench.report.layout import Column, Table, Value, printable
 
 GAP = 2
 
@@ -21,10 +20,7 @@ class _Aligned:
         self.margin = max((len(value.margin) + 2 for value in values if value.margin), default=0)
         self.marks = max((len(value.marks) for value in values), default=0)
         cells = self.text + self.margin + self.marks
-        # A no-break space keeps the arrow with the last word.
-        heading = f"{printable(column.title)}\xa0{column.arrow}".strip()
-        parts = wrap(heading, max(cells, 10), break_long_words=False, break_on_hyphens=False)
-        self.heading = [part.replace("\xa0", " ") for part in parts]
+        self.heading = column.heading_lines(max(cells, 10))
         self.width = max([cells, *map(cell_len, self.heading)])
 
     def cell(self, value: Value) -> Text:
@@ -41,12 +37,8 @@ class _Aligned:
         return " " * (GAP + self.width - cell_len(part)) + part
 
 
-def _name(line: Line) -> str:
-    return f"{printable(line.name)} {line.marks}".rstrip()
-
-
 def _grid(console: Console, table: Table) -> Iterator[Text]:
-    names = [cell_len(_name(line)) for section in table.sections for line in section.lines]
+    names = [cell_len(line.heading) for section in table.sections for line in section.lines]
     name_width = min(max([len("Method"), *names]), max(console.width * 2 // 5, 8))
     aligned = {column: _Aligned(table, column) for column in table.columns}
     for block in table.split([GAP + one.width for one in aligned.values()], console.width - name_width):
@@ -60,7 +52,7 @@ def _grid(console: Console, table: Table) -> Iterator[Text]:
             if section.title:
                 yield from Text(printable(section.title), "italic").wrap(console, console.width)
             for line in section.lines:
-                name = _name(line)
+                name = line.heading
                 *above, last = (
                     [name] if cell_len(name) <= name_width else map(str, Text(name).wrap(console, name_width))
                 )

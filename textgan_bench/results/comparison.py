@@ -5,7 +5,17 @@ from math import isfinite
 
 from textgan_bench.core.score import Frontier, Score
 from textgan_bench.results import statistics
-from textgan_bench.results.columns import FRONTIER_GAIN, LIKELIHOODS, QUALITY, VARIETY, direction, is_ranked
+from textgan_bench.results.columns import (
+    CRITERIA,
+    FRONTIER_GAIN,
+    LIKELIHOODS,
+    QUALITY,
+    RATINGS,
+    VARIETY,
+    direction,
+    is_ranked,
+)
+from textgan_bench.results.ratings import read_sheets, scores_by_item
 from textgan_bench.results.record import Checkpoint, Record
 from textgan_bench.results.selection import Selection, Series
 
@@ -55,6 +65,8 @@ class Comparison:
     checkpoint: Checkpoint
     metrics: list[str]  # the suite's columns
     rows: list[Row]
+    raters: int = 0
+    agreement: dict[str, float | None] = field(default_factory=dict)  # between raters, for each rated metric
 
     @property
     def anchor(self) -> Row | None:
@@ -84,6 +96,8 @@ def compare(selection: Selection, checkpoint: Checkpoint) -> Comparison:
         rivals = [row for row in rows if row.competes and row is not baseline]
         for metric in filter(is_ranked, baseline.cells):
             _test(metric, rivals, baseline.cells[metric])
+    if checkpoint == "final":  # raters read the final checkpoint's samples
+        _add_ratings(comparison)
     return comparison
 
 
@@ -98,7 +112,7 @@ def _stored(record: Record, checkpoint: Checkpoint) -> Checkpoint:
 
 def _cells(series: Series, checkpoint: Checkpoint, starred: bool) -> dict[str, Cell]:
     by_metric: dict[str, dict[int, Score]] = {}
-    for record in sorted(series.finished.values(), key=lambda record: record.requested, reverse=True):
+    for record in series.newest_first:
         scores = record.conservative_scores if starred else record.scores
         for metric, score in scores.get(_stored(record, checkpoint), {}).items():
             by_metric.setdefault(metric, {})[record.seed] = score
@@ -137,8 +151,7 @@ def _gains(series: Series, baseline: Series | None, checkpoint: Checkpoint) -> d
         for record in (baseline.finished.values() if baseline else ())
         if record.data == series.latest.data
     }
-    newest_first = sorted(series.finished.values(), key=lambda record: record.requested, reverse=True)
-    records = {record.seed: record for record in newest_first}
+    records = {record.seed: record for record in series.newest_first}
     if series.is_anchor and targets:  # the oracle has no seed of its own, so it meets each of the baseline's
         records = dict.fromkeys(targets, series.latest)
     gains = {}
@@ -194,3 +207,30 @@ def _test(metric: str, rivals: list[Row], baseline: Cell) -> None:
         if p_value < statistics.LEVEL:
             better = direction(metric) * statistics.mean(differences) > 0
             cell.verdict = int(not row.collapsed) if better else -1
+
+
+def _add_ratings(comparison: Comparison) -> None:
+    """A rating's mean and interval are over sentences, each with its raters' mean score."""
+    sheets = read_sheets(comparison.selection.folder)
+    comparison.raters = len({sheet.rater for sheet in sheets})
+    for criterion, metric in zip(CRITERIA, RATINGS, strict=True):
+        scores = scores_by_item(sheets, criterion)
+        shown = []
+        for row in comparison.rows:
+            record = row.series.latest
+            run = (record.label, record.recipe, record.data)
+            items = [item for item in scores if (item.label, item.recipe, item.data) == run]
+            if row.starred or not items:
+                continue
+            means = {item: statistics.mean(scores[item]) for item in items}
+            seeds = {item.seed for item in items}
+            row.cells[metric] = Cell(
+                mean=statistics.mean([*means.values()]),
+                margin=statistics.margin([*means.values()]),
+                values={seed: statistics.mean([means[i] for i in items if i.seed == seed]) for seed in seeds},
+                details={"sentences": len(items), "ratings": sum(len(scores[item]) for item in items)},
+            )
+            shown += [scores[item] for item in items]
+        if shown:
+            comparison.metrics.append(metric)
+            comparison.agreement[metric] = statistics.agreement(shown)

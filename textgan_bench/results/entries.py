@@ -3,15 +3,21 @@
 from typing import Any
 
 from textgan_bench.results.comparison import Cell, Comparison, Row
+from textgan_bench.results.published import published_entries
 
 KEYS = (
     *("method", "metric", "mean", "low", "high", "seeds", "budget", "checkpoint", "source", "citation"),
     *("suite", "title", "versus_baseline", "p_value", "collapsed", "estimated", "failed_seeds", "reason"),
-    *("overrides", "earlier", "recipe", "signature"),
+    *("overrides", "earlier", "recipe", "signature", "agreement", "note"),
 )
 
 
-def measured_entries(comparison: Comparison) -> list[dict[str, Any]]:
+def entries(comparisons: list[Comparison], published: bool = False) -> list[dict[str, Any]]:
+    measured = [entry for comparison in comparisons for entry in _measured(comparison)]
+    return measured + (published_entries(comparisons[0].selection.suite) if published else [])
+
+
+def _measured(comparison: Comparison) -> list[dict[str, Any]]:
     entries = []
     for row in comparison.rows:
         errors = [record.error for record in row.series.runs.values() if record.error is not None]
@@ -50,5 +56,6 @@ def _entry(comparison: Comparison, row: Row, metric: str, cell: Cell, failures: 
         "earlier": row.series.earlier,
         "recipe": row.series.latest.recipe,
         "signature": cell.signature,
+        **({"agreement": comparison.agreement[metric]} if metric in comparison.agreement else {}),
         **({"details": cell.details} if cell.details else {}),
     }

@@ -40,14 +40,16 @@ def _weights(temperatures: tuple[float, ...]) -> np.ndarray:
     return weights
 
 
+def smooth(frontier: Frontier) -> np.ndarray:
+    """(points, 2): coverage and quality at and between the measured temperatures, coldest first."""
+    temperatures, order = np.unique(frontier.temperatures, return_index=True)
+    return _weights(tuple(temperatures)) @ np.array([frontier.coverage, frontier.quality]).T[order]
+
+
 def _branch(frontier: Frontier) -> _Branch:
-    points = dict(
-        zip(frontier.temperatures, zip(frontier.coverage, frontier.quality, strict=True), strict=True)
-    )
-    temperatures = tuple(sorted(points))
-    signs = [-direction(frontier.coverage_metric), -direction(frontier.quality_metric)]
-    measured = np.array([points[temperature] for temperature in temperatures]) * signs
-    coverage, quality = (_weights(temperatures) @ measured).T
+    signed = smooth(frontier) * [-direction(frontier.coverage_metric), -direction(frontier.quality_metric)]
+    measured = signed[::STEPS]
+    coverage, quality = signed.T
     # Past its best coverage a hotter model is worse on both counts, so that part says nothing.
     first, last = sorted((coverage.argmin(), quality.argmin()))
     order = first + coverage[first : last + 1].argsort()
@@ -59,17 +61,19 @@ def _branch(frontier: Frontier) -> _Branch:
     )
 
 
+def _recipe(frontier: Frontier) -> list[str]:
+    """Curves compare if their points were measured alike, at whatever temperatures."""
+    parts = [part for part in frontier.signature.split("|") if not part.startswith("temps:")]
+    return [frontier.quality_metric, frontier.coverage_metric, *parts]
+
+
 def frontier_gain(frontier: Frontier, baseline: Frontier) -> Score:
     """The mean advantage in quality over the range of coverage that both curves were measured at."""
 
     def undefined(reason: str) -> Score:
         return Score(value=None, signature=baseline.signature, reason=reason)
 
-    if (frontier.quality_metric, frontier.coverage_metric, frontier.signature) != (
-        baseline.quality_metric,
-        baseline.coverage_metric,
-        baseline.signature,
-    ):
+    if _recipe(frontier) != _recipe(baseline):
         return undefined("its temperature curve and the baseline's were measured differently")
     if not (frontier.temperatures and baseline.temperatures):
         return undefined("a temperature curve has no points")

@@ -1,21 +1,21 @@
 """Which stored runs a table, plot or report shows."""
 
 from collections import defaultdict
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from importlib.resources import files
 from pathlib import Path
 from typing import Literal
 
 from textgan_bench.core.errors import InputError, unknown
-from textgan_bench.core.settings import BUDGETS
+from textgan_bench.core.settings import BUDGETS, Budget
 from textgan_bench.core.suite import built_in_suites
 from textgan_bench.results.record import Record
-from textgan_bench.results.store import read_records
+from textgan_bench.results.store import SAMPLES, read_records
 
 REFERENCE = Path(str(files("textgan_bench.reference")))
 
-Source = Literal["run", "reference", "published"]
+Source = Literal["run", "reference"]
 
 
 @dataclass(frozen=True)
@@ -36,6 +36,17 @@ class Series:
         return {folder: record for folder, record in self.runs.items() if record.error is None}
 
     @property
+    def newest_first(self) -> list[Record]:
+        """The finished runs. The first has the signatures that others must match."""
+        return sorted(self.finished.values(), key=_requested, reverse=True)
+
+    def samples(self, file: str = SAMPLES) -> dict[int, list[str]]:
+        """The lines of a file beside each finished run's record, by seed, where there is one."""
+        paths = {record.seed: folder / file for folder, record in self.finished.items()}
+        texts = {seed: path.read_text("utf-8", "replace") for seed, path in paths.items() if path.is_file()}
+        return {seed: text.removesuffix("\n").split("\n") for seed, text in texts.items() if text}
+
+    @property
     def name(self) -> str:
         record = self.latest
         name = record.title if record.label == record.method else record.label
@@ -47,18 +58,37 @@ class Selection:
     """One suite's runs at one budget, all the user's own or all reference runs."""
 
     suite: str
-    budget: str
+    budget: Budget
     source: Source
     series: list[Series]
     other_budgets: list[str]
+
+    @property
+    def folder(self) -> Path:
+        """The folder that holds this budget's runs."""
+        return next(iter(self.series[0].runs)).parent
 
     @property
     def current(self) -> list[Series]:
         return [series for series in self.series if not series.earlier]
 
     @property
+    def is_synthetic(self) -> bool:
+        return any(series.latest.label == "oracle" for series in self.current if series.is_anchor)
+
+    @property
     def baseline(self) -> Series | None:
         return next((series for series in self.current if series.latest.baseline), None)
+
+    def only(self, labels: list[str] | None) -> "Selection":
+        """These labels, with the oracle or real text. With none named, all."""
+        known = {series.latest.label for series in self.series}
+        for label in set(labels or ()) - known:
+            raise unknown("method", label, known)
+        wanted = labels or known
+        return replace(
+            self, series=[one for one in self.series if one.is_anchor or one.latest.label in wanted]
+        )
 
 
 def _requested(record: Record) -> datetime:

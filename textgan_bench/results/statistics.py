@@ -1,6 +1,6 @@
 """Intervals and tests over seeds, as pure functions."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from math import fsum, sqrt
 
 LEVEL = 0.05
@@ -10,15 +10,21 @@ def mean(values: Sequence[float]) -> float:
     return fsum(values) / len(values)
 
 
-def _standard_error(values: Sequence[float]) -> float:
+def _variance(values: Sequence[float]) -> float:
     centre = mean(values)
-    return sqrt(fsum((value - centre) ** 2 for value in values) / (len(values) - 1) / len(values))
+    return fsum((value - centre) ** 2 for value in values) / (len(values) - 1)
+
+
+def _standard_error(values: Sequence[float]) -> float:
+    return sqrt(_variance(values) / len(values))
 
 
 def margin(values: Sequence[float]) -> float | None:
     """Half the width of Student's 95% interval for the mean. One value has none."""
     if len(values) < 2:
         return None
+    if len(set(values)) == 1:
+        return 0.0
     from scipy.special import stdtrit  # slow to import, and one seed needs none of it
 
     return float(stdtrit(len(values) - 1, 1 - LEVEL / 2)) * _standard_error(values)
@@ -41,3 +47,15 @@ def holm(p_values: Sequence[float]) -> list[float]:
     for rank, index in enumerate(sorted(range(len(p_values)), key=p_values.__getitem__)):
         floor = corrected[index] = min(1.0, max(floor, (len(p_values) - rank) * p_values[index]))
     return corrected
+
+
+def agreement(items: Iterable[Sequence[float]]) -> float | None:
+    """Krippendorff's alpha for interval data, from each item's scores: 1 is perfect and 0 is chance.
+
+    It is undefined unless some item has two scores and the scores vary.
+    """
+    paired = [scores for scores in items if len(scores) > 1]
+    pooled = [score for scores in paired for score in scores]
+    if len(set(pooled)) < 2:
+        return None
+    return 1 - fsum(len(scores) * _variance(scores) for scores in paired) / (len(pooled) * _variance(pooled))

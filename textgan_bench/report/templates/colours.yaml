@@ -1,0 +1,25 @@
+# A label keeps its colour and marker in every plot. The first eight colours are Okabe and Ito's, with a darker
+# yellow; the rest are from Paul Tol's schemes. Both suit colour-blind readers.
+labels:
+  oracle: ["#888888", "*"]
+  real: ["#888888", "*"]
+  mle: ["#000000", "o"]
+  seqgan: ["#E69F00", "s"]
+  sentigan: ["#56B4E9", "^"]
+  maskgan: ["#B8A800", "v"]
+  delibmle: ["#CC79A7", "D"]
+  delibgan-1: ["#009E73", "P"]
+  delibgan-2: ["#D55E00", "X"]
+  cot: ["#0072B2", "p"]
+  cot-strong: ["#332288", "h"]
+  rankgan: ["#882255", "<"]
+  maligan: ["#44AA99", ">"]
+  leakgan: ["#AA4499", "d"]
+  scheduled-sampling: ["#117733", "s"]
+  professor-forcing: ["#CC6677", "^"]
+  relgan: ["#999933", "o"]
+  scratchgan: ["#661100", "v"]
+  transformer: ["#6699CC", "D"]
+# Any other label takes one of these by its hash, with a dashed line.
+spare_colours: ["#E69F00", "#56B4E9", "#009E73", "#0072B2", "#D55E00", "#CC79A7", "#332288", "#882255"]
+spare_markers: ["o", "s", "^", "v", "D", "P", "X"]

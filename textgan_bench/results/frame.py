@@ -1,0 +1,50 @@
+"""Results for Python users."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, get_args
+
+from textgan_bench.core.errors import unknown
+from textgan_bench.core.settings import BUDGETS
+from textgan_bench.core.suite import suite_name
+from textgan_bench.results.comparison import compare
+from textgan_bench.results.entries import KEYS, entries
+from textgan_bench.results.record import Checkpoint
+from textgan_bench.results.selection import find_runs
+from textgan_bench.results.store import read_records, results_folder
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
+
+
+def load_results(
+    suite: str | Path | None = None,
+    *,
+    results: str | Path | None = None,
+    budget: str | None = None,
+    checkpoint: Checkpoint = "final",
+    published: bool = False,
+    reference: bool = False,
+    earlier: bool = False,
+) -> "DataFrame":
+    """What `table --format json` prints, with one row for each method and metric.
+
+    With no suite, it holds every suite that has runs in the results folder. `earlier` is the option `--all`.
+    """
+    from pandas import DataFrame
+
+    if budget is not None and budget not in BUDGETS:
+        raise unknown("budget", budget, BUDGETS)
+    if checkpoint not in get_args(Checkpoint):
+        raise unknown("checkpoint", checkpoint, get_args(Checkpoint))
+    folder = results_folder(results)
+    if suite is None:
+        names = {record.suite for record in read_records(folder).values() if budget in (None, record.budget)}
+    else:
+        names = {suite_name(suite)}
+    rows = []
+    for name in sorted(names):
+        selections = find_runs(name, folder, budget, reference=reference, earlier=earlier)
+        rows += entries([compare(selection, checkpoint) for selection in selections], published)
+    return DataFrame(rows, columns=list(KEYS)).astype(
+        dict.fromkeys(["mean", "low", "high", "p_value"], float)
+    )
