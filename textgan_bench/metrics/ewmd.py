@@ -1,5 +1,7 @@
 """Estimated Word Mover's Distance (Lu et al., 2019), as far as the authors' code defines it."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from textgan_bench.core.text import Dataset, Sentences, Vocabulary
@@ -7,6 +9,7 @@ from textgan_bench.metrics.evidence import Evidence
 from textgan_bench.metrics.exam import Exam, Measured, Recipe, UndefinedError, evenly, remembered
 
 FEWEST = 4  # on each side: two to train the critic, and two for a spread
+LONGEST = 128  # tokens that the critic reads, or one stray line would set the cost of all
 
 
 def recipe(id: str, evidence: Evidence) -> Recipe:
@@ -37,6 +40,5 @@ def _estimate(
 ) -> tuple[float, float]:
     from textgan_bench.metrics.critic import critic_gap
 
-    return critic_gap(
-        vocabulary.padded(real), vocabulary.padded(generated), vocabulary.pad + 1, steps, device
-    )
+    view = replace(vocabulary, max_length=min(vocabulary.max_length, LONGEST))
+    return critic_gap(view.padded(real), view.padded(generated), view.pad + 1, steps, device)

@@ -17,8 +17,8 @@ def recipe(id: str, evidence: Evidence) -> Recipe:
         return {"n": evaluation.samples}
     if id.startswith("jsd"):
         return {"n": evaluation.jsd_samples}
-    padding = {"len": evidence.dataset.vocabulary.max_length} if id == "nll_test_padded" else {}
-    return {"test": min(evaluation.likelihood_sentences, len(evidence.dataset.test))} | padding
+    padding: Recipe = {"len": evidence.dataset.vocabulary.max_length} if id == "nll_test_padded" else {}
+    return {"test": min(evaluation.likelihood_sentences, len(evidence.dataset.test)), **padding}
 
 
 def measure(id: str, exam: Exam) -> Measured:

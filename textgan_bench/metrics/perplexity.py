@@ -30,7 +30,7 @@ def measure(id: str, exam: Exam) -> Measured:
 
 @remembered
 def _training_model(train: Sentences) -> "KneserNey":
-    return KneserNey(train, np.count_nonzero(np.bincount(train.ids)) + 2)  # the end, and any unseen word
+    return KneserNey(train, len(np.unique(train.ids)) + 2)  # the end, and any unseen word
 
 
 class KneserNey:

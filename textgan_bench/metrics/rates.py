@@ -32,8 +32,6 @@ def _unknown(exam: Exam) -> float:
     vocabulary = exam.dataset.vocabulary
     if vocabulary.unknown is None:
         raise UndefinedError("the synthetic test has no unknown word")
-    if not len(exam.dataset.train):
-        raise UndefinedError("no training text")
     return float(np.mean(in_vocabulary(exam.written(), vocabulary).ids == vocabulary.unknown))
 
 

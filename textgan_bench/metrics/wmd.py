@@ -18,6 +18,7 @@ from textgan_bench.metrics.ngrams import owners
 
 DIMENSIONS = 64
 WINDOW = 4  # words on each side
+PIVOTS = 10**8  # POT stops short of the optimum after this many; its default is too few for long lines
 NOTHING = 0  # the end token, which is all that an empty sample holds
 
 
@@ -79,7 +80,7 @@ class Bag:
 
     def distance(self, other: "Bag") -> float:
         costs = self.costs(other)
-        plan = _pot().emd(self.shares, other.shares, costs, center_dual=False, check_marginals=False)
+        plan = _pot().emd(self.shares, other.shares, costs, PIVOTS, center_dual=False, check_marginals=False)
         return float(np.vdot(plan, costs))
 
 

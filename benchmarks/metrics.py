@@ -1,0 +1,147 @@
+"""Time and peak memory of each metric at its usual size and at ten times that, and BLEU beside fast-bleu.
+
+Run with `python -m benchmarks.metrics`. Each measurement has a process of its own, so nothing is cached. Its
+time includes the libraries that the metric loads, and its memory includes the corpus.
+"""
+
+import argparse
+import sys
+import tracemalloc
+from concurrent.futures import ProcessPoolExecutor
+from importlib.util import find_spec
+from multiprocessing import get_context
+from pathlib import Path
+from time import perf_counter
+
+import numpy as np
+
+from benchmarks.corpus import WMT_SENTENCES, WMT_VOCABULARY, generated_sentences
+from benchmarks.data import peak_megabytes
+from textgan_bench import score
+from textgan_bench.core.settings import Evaluation
+from textgan_bench.core.text import Dataset, Vocabulary
+from textgan_bench.metrics.evidence import Evidence, Writer
+from textgan_bench.metrics.registry import BLEU_ORDERS, OUTPUT_RATES
+from textgan_bench.metrics.scoring import compute
+
+USUAL = Evaluation()
+CRITIC_STEPS = 200  # the quick budget's; time grows with the steps, not with the text
+ALONE = "novelty diversity fluency reverse_ppl ms_jaccard copy_rate wmd ewmd_test ewmd_train"
+ON_TEXT = {
+    "bleu": [f"bleu{n}" for n in BLEU_ORDERS],
+    "self_bleu": [f"self_bleu{n}" for n in BLEU_ORDERS],
+    "distinct": ["distinct1", "distinct2", "distinct3"],
+    "rates": list(OUTPUT_RATES),
+    **{id: [id] for id in ALONE.split()},
+    "mauve": ["mauve"],
+}
+ON_ORACLE = {
+    "nll_oracle": ["nll_oracle"],
+    "nll_test": ["nll_test", "nll_test_padded"],
+    "jsd": ["jsd", "jsd_token"],
+}
+JOBS = ON_TEXT | ON_ORACLE
+
+
+def text_evidence(scale: int, evaluation: Evaluation) -> Evidence:
+    vocabulary = Vocabulary.of_words((f"w{number}" for number in range(2, WMT_VOCABULARY)), max_length=51)
+    train = generated_sentences(scale * WMT_SENTENCES, seed=0)
+    test, samples = (generated_sentences(evaluation.samples, seed) for seed in (1, 2))
+    dataset = Dataset(vocabulary, vocabulary.tokens, train, test, test, "generated")
+    return Evidence(Writer(lambda n, _: samples[:n]), dataset, evaluation)
+
+
+def oracle_evidence(evaluation: Evaluation) -> Evidence:
+    """The oracle stands in for a model of its size. Sampling and likelihoods are nearly all of the cost."""
+    from textgan_bench.runner.writers import oracle_writer
+
+    oracle, vocabulary = oracle_writer("cpu"), Vocabulary.of_numbers(5000, 20)
+    test = vocabulary.trimmed(np.random.default_rng(0).integers(5000, size=(evaluation.samples, 20)))
+    return Evidence(
+        oracle, Dataset(vocabulary, vocabulary.tokens, test, test, test, "drawn"), evaluation, oracle
+    )
+
+
+def measure(job: str, scale: int, mauve_model: str) -> tuple[float, float]:
+    if sys.platform == "win32":
+        tracemalloc.start()
+    n = scale * USUAL.samples
+    evaluation = Evaluation(
+        samples=n,
+        jaccard_samples=n,
+        likelihood_sentences=n,
+        jsd_samples=scale * USUAL.jsd_samples,
+        critic_steps=CRITIC_STEPS,
+        mauve_model=mauve_model,
+    )
+    evidence = text_evidence(scale, evaluation) if job in ON_TEXT else oracle_evidence(evaluation)
+    start = perf_counter()
+    for id, result in compute(JOBS[job], evidence).items():
+        if result.value is None:
+            raise RuntimeError(f"{id} was not measured: {result.reason}")
+    return perf_counter() - start, peak_megabytes()
+
+
+def beside_fast_bleu(name: str, samples: list[str], references: list[str]) -> None:
+    """We start from the lines and give all four orders. fast-bleu is handed lines that are already split."""
+    from fast_bleu import BLEU, SelfBLEU
+
+    weights = {n: (1 / n,) * n for n in BLEU_ORDERS}
+    split_samples, split_references = (
+        [line.lower().split() for line in side] for side in (samples, references)
+    )
+    peers = {
+        "bleu": lambda: BLEU(split_references, weights).get_score(split_samples),
+        "self_bleu": lambda: SelfBLEU(split_samples, weights).get_score(),
+    }
+    for job, peer in peers.items():
+        start = perf_counter()
+        theirs = peer()
+        middle = perf_counter()
+        test = references if job == "bleu" else references[:1]  # Self-BLEU reads none
+        ours = score(samples, test=test, metrics=JOBS[job], tokenizer="whitespace")
+        our_seconds, their_seconds = perf_counter() - middle, middle - start
+        gap = max(abs(ours[f"{job}{n}"] - np.mean(theirs[n])) for n in BLEU_ORDERS)
+        times = f"{their_seconds:.2f} | {our_seconds:.3f} | {their_seconds / our_seconds:.0f}"
+        print(f"| {name} | {job} | {times} | {gap:.0e} |", flush=True)
+
+
+def corpora(folder: Path | None) -> dict[str, list[list[str]]]:
+    if folder is None:
+        sides = (generated_sentences(USUAL.samples, seed) for seed in (1, 2))
+        return {"generated": [[" ".join(map(str, ids)) for ids in side] for side in sides]}
+    files = {
+        "COCO": ("coco/image_coco.txt", "coco/test_coco.txt"),
+        "WMT News": ("wmt_news/test_emnlp.txt", "wmt_news/test_emnlp.txt"),
+    }
+    return {
+        name: [(folder / file).read_text(encoding="utf-8").splitlines() for file in pair]
+        for name, pair in files.items()
+    }
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--jobs", nargs="*", choices=JOBS, default=[job for job in JOBS if job != "mauve"])
+    parser.add_argument("--scales", type=int, nargs="+", default=[1, 10])
+    parser.add_argument("--data-dir", type=Path, help="COCO and WMT News, for the comparison with fast-bleu.")
+    parser.add_argument("--mauve-model", default=USUAL.mauve_model)
+    options = parser.parse_args()
+    print("| Metric | Scale | Seconds | Peak memory (MB) |\n|---|--:|--:|--:|")
+    with ProcessPoolExecutor(1, get_context("spawn"), max_tasks_per_child=1) as pool:
+        for job in options.jobs:
+            for scale in options.scales:
+                seconds, peak = pool.submit(measure, job, scale, options.mauve_model).result()
+                print(f"| {job} | {scale} | {seconds:.2f} | {peak:,.0f} |", flush=True)
+    if not find_spec("fast_bleu"):
+        print("\nInstall fast-bleu to time it too.")
+        return
+    print(
+        "\n| Text | Job | fast-bleu (s) | Ours (s) | Ratio | Largest difference |\n|---|---|--:|--:|--:|--:|"
+    )
+    for name, (samples, references) in corpora(options.data_dir).items():
+        beside_fast_bleu(name, samples, references)
+
+
+if __name__ == "__main__":
+    main()
