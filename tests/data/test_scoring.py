@@ -16,6 +16,11 @@ def test_references_are_kept_whole(write):
     assert len(dataset_from_files(["a"], None, "char").train) == 0
 
 
+def test_references_without_spaces_are_split_into_characters_by_default():
+    assert dataset_from_files(["我喜欢苹果。"], None).test.lengths.tolist() == [6]
+    assert dataset_from_files(["I like apples."], None).test.lengths.tolist() == [4]
+
+
 def test_samples_are_split_like_the_references(write):
     dataset = dataset_from_files(["A b."], None, "nltk")
     samples, extended = read_samples(

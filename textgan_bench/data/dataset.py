@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import islice
 from pathlib import Path
 
 import numpy as np
@@ -18,7 +17,7 @@ from textgan_bench.data.lines import Lines
 from textgan_bench.data.readers import records
 from textgan_bench.data.section import SPLITS, TextSection, is_synthetic, oracle_section, text_section
 from textgan_bench.data.splits import draw_splits
-from textgan_bench.data.tokenizers import Encoder, is_unspaced
+from textgan_bench.data.tokenizers import Encoder, default_tokenizer
 
 __all__ = ["is_synthetic", "load_dataset"]
 
@@ -36,10 +35,10 @@ def load_dataset(suite: Suite, data_dir: Path | None = None) -> Dataset:
 
 def _load(section: TextSection, files: dict[str, Lines]) -> Dataset:
     notes = []
-    tokenizer = section.tokenizer or "nltk"
-    head = (text for text, _ in islice(records(files["train"], section, True, Counter()), 500))
-    if section.tokenizer is None and is_unspaced(head):
-        tokenizer = "char"
+    tokenizer = section.tokenizer or default_tokenizer(
+        text for text, _ in records(files["train"], section, True, Counter())
+    )
+    if tokenizer == "char" and section.tokenizer is None:
         notes.append("The text has no spaces between its words, so each character is a token.")
 
     encoder = Encoder(tokenizer)

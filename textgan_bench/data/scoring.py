@@ -11,7 +11,7 @@ from textgan_bench.data.assembly import assemble, token_counts
 from textgan_bench.data.lines import Lines
 from textgan_bench.data.readers import format_of
 from textgan_bench.data.tables import DEFAULT_COLUMN, delimited_rows, json_rows
-from textgan_bench.data.tokenizers import Encoder, chunks_of
+from textgan_bench.data.tokenizers import Encoder, chunks_of, default_tokenizer
 
 Texts = Path | Sequence[str]
 
@@ -39,8 +39,9 @@ def read_samples(samples: Texts, dataset: Dataset, tokenizer: str | None = None)
     return sentences, replace(dataset, lexicon=tuple(encoder.words))
 
 
-def dataset_from_files(test: Texts, train: Texts | None, tokenizer: str) -> Dataset:
+def dataset_from_files(test: Texts, train: Texts | None, tokenizer: str | None = None) -> Dataset:
     """References as they are: every sentence and word is kept, and nothing is cut or split."""
+    tokenizer = tokenizer or default_tokenizer(_texts(test))
     encoder = Encoder(tokenizer)
     splits = dict.fromkeys(("train", "validation"), Sentences.from_lists([]))
     for split, source in (("train", train), ("test", test)):

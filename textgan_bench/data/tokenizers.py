@@ -4,7 +4,7 @@ import re
 from array import array
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache
-from itertools import chain
+from itertools import chain, islice
 from typing import Any
 from unicodedata import name, normalize
 
@@ -111,7 +111,8 @@ def _nltk_tokens(piece: str, first: bool, last: bool) -> list[str]:
     return [token for token in spaced.split() if token != "X"]
 
 
-def is_unspaced(texts: Iterable[str]) -> bool:
-    """Whether most letters belong to scripts that put no spaces between words."""
-    letters = [character for text in texts for character in text[:200] if character.isalpha()]
-    return 2 * sum(name(letter, "").startswith(_UNSPACED_SCRIPTS) for letter in letters) > len(letters)
+def default_tokenizer(texts: Iterable[str]) -> str:
+    """NLTK's, unless most letters of the first sentences are of scripts with no spaces between words."""
+    letters = [character for text in islice(texts, 500) for character in text[:200] if character.isalpha()]
+    unspaced = sum(name(letter, "").startswith(_UNSPACED_SCRIPTS) for letter in letters)
+    return "char" if 2 * unspaced > len(letters) else "nltk"
