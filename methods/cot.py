@@ -1,4 +1,4 @@
-"""CoT: Cooperative Training for Generative Modeling of Discrete Data (Lu, Yu, Feng, Zhu and Zhang, ICML 2019).
+"""CoT: Cooperative Training for Generative Modeling of Discrete Data (Lu et al., ICML 2019).
 
 The rates, and a mediator without dropout, follow the authors' PyTorch code.
 """

@@ -1,0 +1,1 @@
+"""The checks that every method must pass, on corpora small enough to enumerate."""

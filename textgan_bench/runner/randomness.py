@@ -1,0 +1,46 @@
+"""Random streams that follow from a seed and a name alone."""
+
+import random
+from collections.abc import Iterator
+from contextlib import contextmanager
+from hashlib import sha256
+from typing import Any
+
+import numpy as np
+import torch
+
+
+def random_state(device: torch.device) -> dict[str, Any]:
+    """Of every global generator that a method might draw on."""
+    _, keys, *rest = np.random.get_state()
+    state = {
+        "python": random.getstate(),
+        "numpy": (list(map(int, keys)), *rest),
+        "cpu": torch.get_rng_state(),
+    }
+    return state | ({"cuda": torch.cuda.get_rng_state(device)} if device.type == "cuda" else {})
+
+
+def set_random_state(state: dict[str, Any], device: torch.device) -> None:
+    random.setstate(state["python"])
+    np.random.set_state(("MT19937", *state["numpy"]))
+    torch.set_rng_state(state["cpu"])
+    if device.type == "cuda":
+        torch.cuda.set_rng_state(state["cuda"], device)
+
+
+@contextmanager
+def random_stream(seed: int, name: str, device: torch.device) -> Iterator[None]:
+    """Draw on a stream of one's own, and leave the caller's as it was."""
+    before = random_state(device)
+    number = int.from_bytes(sha256(f"{seed}/{name}".encode()).digest()[:4])
+    random.seed(number)
+    np.random.seed(number)
+    torch.default_generator.manual_seed(number)
+    if device.type == "cuda":
+        with torch.cuda.device(device):
+            torch.cuda.manual_seed(number)
+    try:
+        yield
+    finally:
+        set_random_state(before, device)

@@ -1,0 +1,140 @@
+"""Scoring saved weights. A stored score is kept as long as its signature holds."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+from pathlib import Path
+
+from textgan_bench.core.files import write_atomically
+from textgan_bench.core.method import Method
+from textgan_bench.core.score import Frontier, Score
+from textgan_bench.metrics.evidence import Evidence
+from textgan_bench.metrics.frontier import frontier_signature, measure_frontier
+from textgan_bench.metrics.registry import METRICS, OUTPUT_RATES, get_metric
+from textgan_bench.metrics.scoring import compute, signature
+from textgan_bench.results.record import Checkpoint, Record
+from textgan_bench.results.store import SAMPLES, SKETCHES
+from textgan_bench.runner.bench import Bench, Job
+from textgan_bench.runner.weights import BALANCED, FINAL, SELECTED, load_method, weights_path
+from textgan_bench.runner.writers import evaluating, held_out_writer, method_writer
+
+CONSERVATIVE_TEMPERATURE = 2 / 3
+CHECKPOINTS: tuple[Checkpoint, ...] = ("final", "selected")
+SKETCHES_KEPT = 50
+
+# Scores that are sums of others at a checkpoint chosen on validation data.
+AT_BEST = {"nll_test_best": (SELECTED, ["nll_test"]), "nll_sum_best": (BALANCED, ["nll_oracle", "nll_test"])}
+FROM_TRAINING = ("parameters", "seconds_per_epoch", "train_seconds")
+
+
+def columns(bench: Bench) -> list[str]:
+    rates = OUTPUT_RATES if bench.dataset.vocabulary.is_text else ()
+    return [get_metric(id).id for id in dict.fromkeys([*bench.suite.metrics, *rates])]
+
+
+class Sitting:
+    """One set of weights and all that is known of it, so that equal checkpoints are measured once."""
+
+    def __init__(self, evidence: Evidence) -> None:
+        self.evidence = evidence
+        self.known: dict[str, Score] = {}  # by signature
+        self.frontier: Frontier | None = None
+
+    def remember(self, scores: dict[str, Score], frontier: Frontier | None = None) -> None:
+        self.known |= {score.signature: score for score in scores.values()}
+        self.frontier = self.frontier or frontier
+
+    def scores(self, ids: Iterable[str], temperature: float = 1.0) -> dict[str, Score]:
+        evidence = replace(self.evidence, temperature=temperature)
+        signatures = {id: signature(id, evidence) for id in ids if METRICS[id].computed}
+        self.remember(
+            compute([id for id, signed in signatures.items() if signed not in self.known], evidence)
+        )
+        return {id: self.known[signed] for id, signed in signatures.items()}
+
+    def summed(self, id: str) -> Score:
+        ids = AT_BEST[id][1]
+        signed = "+".join(signature(part, self.evidence) for part in ids)
+        signed = f"{id}|{signed}"
+        if signed not in self.known:
+            parts = self.scores(ids).values()
+            reason = next((part.reason for part in parts if part.value is None), None)
+            value = None if reason else sum(part.value or 0 for part in parts)
+            self.known[signed] = Score(value=value, signature=signed, reason=reason)
+        return self.known[signed]
+
+    def measured_frontier(self) -> Frontier | None:
+        if not self.frontier or self.frontier.signature != frontier_signature(self.evidence):
+            self.frontier = measure_frontier(self.evidence)
+        return self.frontier
+
+
+def score_run(record: Record, job: Job, bench: Bench) -> None:
+    """Bring the record's scores up to date with the suite, and write the samples beside it."""
+    folder = bench.folder(job)
+    by_content: dict[bytes, Sitting] = {}
+    sittings = {}
+    for checkpoint in (FINAL, SELECTED, BALANCED):
+        path = weights_path(folder, checkpoint)
+        if checkpoint == BALANCED and not bench.oracle:
+            path = weights_path(folder, FINAL)
+        method = load_method(job.method, job.settings, path, bench.device)
+        sitting = Sitting(bench.evidence(method_writer(method, job.seed, bench.device, remember=True)))
+        sittings[checkpoint] = by_content.setdefault(path.read_bytes(), sitting)
+        if checkpoint == FINAL and not (folder / SAMPLES).exists():
+            _write_samples(folder, method, sitting.evidence, job, bench)
+    _fill(record, sittings, job.method.conservative)
+    for id in record.metrics:
+        if id in FROM_TRAINING:
+            value = getattr(record.training, id)
+            signed = signature(id, sittings[FINAL].evidence)
+            for scores in (*record.scores.values(), *record.conservative_scores.values()):
+                scores[id] = Score(
+                    value=value, signature=signed, reason="no steps" if value is None else None
+                )
+
+
+def score_truth(record: Record, folder: Path, bench: Bench) -> None:
+    """The same for the row that a table starts with: the oracle, or held-out text."""
+    sitting = Sitting(bench.evidence(bench.oracle or held_out_writer(bench.dataset)))
+    _fill(record, dict.fromkeys((FINAL, SELECTED, BALANCED), sitting), False, sweep=bench.oracle is not None)
+    samples = sitting.evidence.writer.sample(bench.evaluation.samples, 1.0)
+    lexicon, separator = bench.dataset.lexicon, bench.dataset.vocabulary.separator
+    write_atomically(folder / SAMPLES, _lines(separator.join(lexicon[id] for id in row) for row in samples))
+
+
+def _fill(record: Record, sittings: dict[str, Sitting], conservative: bool, sweep: bool = True) -> None:
+    for checkpoint in CHECKPOINTS:
+        stored = record.scores.setdefault(checkpoint, {})
+        sittings[checkpoint].remember(stored, record.frontiers.get(checkpoint))
+        sittings[checkpoint].remember(record.conservative_scores.get(checkpoint, {}))
+        for id in stored.keys() & AT_BEST:
+            sittings[AT_BEST[id][0]].remember({id: stored[id]})
+    for checkpoint in CHECKPOINTS:
+        sitting = sittings[checkpoint]
+        record.scores[checkpoint] |= sitting.scores(record.metrics)
+        if conservative:
+            record.conservative_scores[checkpoint] = sitting.scores(record.metrics, CONSERVATIVE_TEMPERATURE)
+        if sweep and "frontier_gain" in record.metrics and (frontier := sitting.measured_frontier()):
+            record.frontiers[checkpoint] = frontier
+    for id in record.metrics:
+        if id in AT_BEST:
+            for scores in record.scores.values():
+                scores[id] = sittings[AT_BEST[id][0]].summed(id)
+
+
+def _write_samples(folder: Path, method: Method, evidence: Evidence, job: Job, bench: Bench) -> None:
+    vocabulary = method.vocabulary
+    if method.can("sample_sketched"):
+        with evaluating(method.networks(), job.seed, bench.device):
+            both = method.sample_sketched(SKETCHES_KEPT)
+        passes = (
+            vocabulary.decode(vocabulary.trimmed(one.cpu().numpy()))
+            for one in (both.sketches, both.sentences)
+        )
+        write_atomically(folder / SKETCHES, _lines(map("\t".join, zip(*passes, strict=True))))
+    samples = evidence.writer.sample(evidence.evaluation.samples, 1.0)
+    write_atomically(folder / SAMPLES, _lines(vocabulary.decode(samples)))
+
+
+def _lines(lines: Iterable[str]) -> str:
+    return "".join(f"{line}\n" for line in lines)

@@ -1,0 +1,57 @@
+"""Nested state in one safetensors file, with its structure as JSON in the header. Nothing is pickled."""
+
+import json
+from pathlib import Path
+from typing import Any
+
+import torch
+from safetensors import SafetensorError, safe_open
+from safetensors.torch import save
+from torch import Tensor
+
+from textgan_bench.core.files import write_atomically
+from textgan_bench.results.store import DamagedFileError
+
+
+def copied(tensor: Tensor) -> Tensor:
+    """On the CPU, and sharing memory with nothing."""
+    return tensor.detach().to("cpu", copy=True, memory_format=torch.contiguous_format)
+
+
+def save_state(path: Path, state: Any) -> None:
+    tensors: dict[str, Tensor] = {}
+
+    def outline(value: Any, name: str) -> Any:
+        if isinstance(value, Tensor):
+            tensors[name] = copied(value)
+            return {"tensor": name}
+        if isinstance(value, dict):
+            return {"dict": [[key, outline(item, f"{name}/{key}")] for key, item in value.items()]}
+        if isinstance(value, list | tuple):
+            items = [outline(item, f"{name}/{index}") for index, item in enumerate(value)]
+            return {"tuple": items} if isinstance(value, tuple) else items
+        return value
+
+    header = {"outline": json.dumps(outline(state, ""))}
+    write_atomically(path, save(tensors, header))
+
+
+def load_state(path: Path) -> Any:
+    try:
+        with safe_open(path, "pt") as file:
+
+            def filled(value: Any) -> Any:
+                match value:
+                    case {"tensor": name}:
+                        return file.get_tensor(name).clone()
+                    case {"dict": pairs}:
+                        return {key: filled(item) for key, item in pairs}
+                    case {"tuple": items}:
+                        return tuple(map(filled, items))
+                    case list():
+                        return list(map(filled, value))
+                return value
+
+            return filled(json.loads(file.metadata()["outline"]))
+    except (SafetensorError, ValueError, KeyError, TypeError, FileNotFoundError) as error:
+        raise DamagedFileError(f"{path} is damaged or missing: {error}") from error
