@@ -94,11 +94,11 @@ def beside_fast_bleu(name: str, samples: list[str], references: list[str]) -> No
         "bleu": lambda: BLEU(split_references, weights).get_score(split_samples),
         "self_bleu": lambda: SelfBLEU(split_samples, weights).get_score(),
     }
-    for job, peer in peers.items():
+    for job in peers if references else ["self_bleu"]:
         start = perf_counter()
-        theirs = peer()
+        theirs = peers[job]()
         middle = perf_counter()
-        test = references if job == "bleu" else references[:1]  # Self-BLEU reads none
+        test = references if job == "bleu" else samples[:1]  # Self-BLEU reads none
         ours = score(samples, test=test, metrics=JOBS[job], tokenizer="whitespace")
         our_seconds, their_seconds = perf_counter() - middle, middle - start
         gap = max(abs(ours[f"{job}{n}"] - np.mean(theirs[n])) for n in BLEU_ORDERS)
@@ -110,14 +110,11 @@ def corpora(folder: Path | None) -> dict[str, list[list[str]]]:
     if folder is None:
         sides = (generated_sentences(USUAL.samples, seed) for seed in (1, 2))
         return {"generated": [[" ".join(map(str, ids)) for ids in side] for side in sides]}
-    files = {
-        "COCO": ("coco/image_coco.txt", "coco/test_coco.txt"),
-        "WMT News": ("wmt_news/test_emnlp.txt", "wmt_news/test_emnlp.txt"),
-    }
-    return {
-        name: [(folder / file).read_text(encoding="utf-8").splitlines() for file in pair]
-        for name, pair in files.items()
-    }
+    train, test, news = (
+        (folder / file).read_text(encoding="utf-8").splitlines()
+        for file in ("coco/image_coco.txt", "coco/test_coco.txt", "wmt_news/test_emnlp.txt")
+    )
+    return {"COCO": [train, test], "WMT News": [news, []]}
 
 
 def main() -> None:

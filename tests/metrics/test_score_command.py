@@ -1,11 +1,14 @@
 import csv
+import doctest
 import json
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
 from textgan_bench import InputError, score
+from textgan_bench.metrics.registry import METRICS
 
 TRAIN = ["a dog runs.", "a cat sleeps.", "the dog sleeps."]
 TEST = ["A dog sleeps.", "the cat runs."]
@@ -117,3 +120,11 @@ assert score("samples.txt", test="test.txt", train="train.txt", metrics="wmd")["
 assert "torch" not in sys.modules and "POT_BACKEND_DISABLE_PYTORCH" not in os.environ
 """
     subprocess.run([sys.executable, "-c", code], check=True)
+
+
+def test_the_manual_names_every_metric_and_its_example_runs():
+    page = Path(__file__).parents[2] / "docs" / "metrics.md"
+    text = page.read_text(encoding="utf-8")
+    assert [id for id in METRICS if f"`{id.rstrip('12345')}" not in text] == []
+    failed, attempted = doctest.testfile(str(page), module_relative=False, encoding="utf-8")
+    assert (failed, attempted) == (0, 3)

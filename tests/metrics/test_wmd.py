@@ -2,7 +2,7 @@ from itertools import pairwise, permutations
 
 import numpy as np
 import pytest
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 from scipy.optimize import linear_sum_assignment
 
@@ -15,6 +15,7 @@ FOUR_SENTENCES = st.lists(st.lists(st.integers(2, 7), min_size=1, max_size=4), m
 
 @settings(max_examples=15)
 @given(FOUR_SENTENCES, FOUR_SENTENCES)
+@example([[2, 3], [4], [2, 3], [4]], [[5], [2, 6], [3, 7, 7], [4, 2]])
 def test_agrees_with_trying_every_pairing(first, second):
     vectors = np.random.default_rng(0).normal(size=(9, 3))
     vectors /= np.linalg.norm(vectors, axis=1, keepdims=True)

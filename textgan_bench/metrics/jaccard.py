@@ -69,7 +69,7 @@ class WordSets:
         self.places = np.argsort(by_size)
         self.sizes, self.size_starts = np.unique(sets.lengths[by_size], return_index=True)
         self.counter = np.min_scalar_type(self.sizes[-1])
-        words, holders, _ = tally(sets.ids.astype(np.int64), self.places[owners(sets)])
+        words, holders, _ = tally(sets.ids, self.places[owners(sets)])
         self.rows: dict[int, np.ndarray] = {}  # for a common word, a 1 for each sentence that holds it
         self.holders: dict[int, np.ndarray] = {}  # for any other, the places of those sentences
         for start, stop in pairwise([*np.flatnonzero(np.diff(words, prepend=-1)), len(words)]):

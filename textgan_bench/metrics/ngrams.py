@@ -30,8 +30,20 @@ def ngrams(sentences: Sentences, highest: int) -> Iterator[Grams]:
     room, starts, ranks = _before_unigrams(sentences)
     for order in range(1, highest + 1):
         starts, packed = _extended(sentences, room, starts, ranks, order)
-        keys, ranks = np.unique(packed, return_inverse=True)
+        keys, ranks = _ranked(packed)
+        del packed  # or it would live for as long as the caller works
         yield Grams(keys, starts, ranks)
+
+
+def _ranked(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """`np.unique` with its inverse, in under half the memory. Sorts `values`."""
+    by_value = np.argsort(values).astype(np.int32)
+    values.sort()
+    is_new = np.ones(len(values), bool)
+    is_new[1:] = values[1:] != values[:-1]
+    ranks = np.empty(len(values), np.int32)
+    ranks[by_value] = np.cumsum(is_new, dtype=np.int32) - 1
+    return values[is_new], ranks
 
 
 def known_ngrams(sentences: Sentences, known: Iterable[np.ndarray]) -> Iterator[Grams]:
@@ -47,8 +59,13 @@ def known_ngrams(sentences: Sentences, known: Iterable[np.ndarray]) -> Iterator[
 
 
 def _before_unigrams(sentences: Sentences) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    starts = np.arange(len(sentences.ids))
-    return np.repeat(sentences.offsets[1:], sentences.lengths) - starts, starts, np.zeros_like(starts)
+    """For each token: the room left in its sentence, its place, and the rank of the empty prefix."""
+    starts = np.arange(len(sentences.ids), dtype=np.int32)
+    return (
+        np.repeat(sentences.offsets[1:].astype(np.int32), sentences.lengths) - starts,
+        starts,
+        np.zeros_like(starts),
+    )
 
 
 def _extended(
@@ -56,17 +73,17 @@ def _extended(
 ) -> tuple[np.ndarray, np.ndarray]:
     fits = room[starts] >= order
     starts = starts[fits]
-    return starts, ranks[fits] << TOKEN_BITS | sentences.ids[starts + order - 1]
+    return starts, ranks[fits].astype(np.int64) << TOKEN_BITS | sentences.ids[starts + order - 1]
 
 
 def owners(sentences: Sentences) -> np.ndarray:
     """For each token, the number of its sentence."""
-    return np.repeat(np.arange(len(sentences)), sentences.lengths)
+    return np.repeat(np.arange(len(sentences), dtype=np.int32), sentences.lengths)
 
 
 def tally(owner: np.ndarray, item: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """The different (owner, item) pairs, sorted, and how often each occurs."""
-    pairs, counts = np.unique(owner << TOKEN_BITS | item, return_counts=True)
+    pairs, counts = np.unique(owner.astype(np.int64) << TOKEN_BITS | item, return_counts=True)
     return pairs >> TOKEN_BITS, pairs & (1 << TOKEN_BITS) - 1, counts
 
 

@@ -95,9 +95,9 @@ def _bracketed(sentences: Sentences) -> Sentences:
 
 def _continuation_counts(text: Sentences, grams: Grams, longer: Grams) -> np.ndarray:
     """How many different tokens precede each n-gram; for one that opens a sentence, its own count."""
-    rank_at = np.empty(len(text.ids), np.int64)
+    rank_at = np.empty(len(text.ids), np.int32)
     rank_at[grams.starts] = grams.ranks
-    suffixes = np.empty(len(longer.keys), np.int64)
+    suffixes = np.empty(len(longer.keys), np.int32)
     suffixes[longer.ranks] = rank_at[longer.starts + 1]
     opening = grams.ranks[text.ids[grams.starts] == OPEN]
     return np.bincount(np.concatenate([suffixes, opening]), minlength=len(grams.keys))

@@ -92,11 +92,14 @@ def set_distance(first: Sentences, second: Sentences, vectors: np.ndarray) -> fl
     """
     from scipy.optimize import linear_sum_assignment
 
-    left, right = ([Bag(ids, vectors) for ids in side] for side in (first, second))
+    different: dict[tuple[int, ...], int] = {}  # a collapsed model repeats itself; copies share a row
+    row_of = np.array([different.setdefault(tuple(ids), len(different)) for ids in first])
+    left, right = ([Bag(list(ids), vectors) for ids in side] for side in (different, second))
     costs = np.maximum(_lower_bounds(left, right, vectors), _lower_bounds(right, left, vectors).T)
     solved = np.zeros(costs.shape, bool)
     while True:
-        rows, columns = linear_sum_assignment(costs)
+        numbers, columns = linear_sum_assignment(costs[row_of])
+        rows = row_of[numbers]
         pending = ~solved[rows, columns]
         if not pending.any():
             return float(costs[rows, columns].mean())
