@@ -43,7 +43,7 @@ _NO_DATE: dict[str, dict[str, None]] = {"png": {}, "svg": {"Date": None}, "pdf":
 
 
 def line_styles(everyone: list[Series]) -> list[dict[str, Any]]:
-    """Each series' colour, marker and line. They follow from its label, unless another's would be the same."""
+    """Each series' colour, marker and line, which follow from its label unless two would clash."""
     palette = yaml.safe_load((files(__package__) / "templates" / "colours.yaml").read_bytes())
     colours, markers = palette["spare_colours"], palette["spare_markers"]
     styles, taken = [], set()

@@ -61,7 +61,8 @@ def _table(path: Path) -> tuple[dict[str, int], list[tuple[int, list[str]]]]:
         raise InputError(f"{path} has ratings on several tabs. Give each rater a file.")
     if not tables:
         raise InputError(
-            f"{path} has no header with the columns {', '.join([ID, *CRITERIA])}. Save it as CSV UTF-8 or .xlsx."
+            f"{path} has no header with the columns {', '.join([ID, *CRITERIA])}. "
+            "Save it as CSV UTF-8 or .xlsx."
         )
     return tables[0]
 
@@ -129,7 +130,7 @@ def import_sheets(paths: list[Path], key_path: Path | None, results: Path) -> Ke
             log.info("Skipped %s, which has no scores.", file)
         elif sheet.rater in sheets:
             raise InputError(
-                f"{sheets[sheet.rater][0]} and {file} have one name, so they are one rater's. Rename or leave out one."
+                f"{sheets[sheet.rater][0]} and {file} name the same rater. Rename or leave out one."
             )
         else:
             sheets[sheet.rater] = file, sheet

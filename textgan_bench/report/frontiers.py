@@ -36,7 +36,7 @@ def _draw(axes: Axes, frontiers: list[Frontier], style: dict[str, Any]) -> Line2
     measured = np.mean([[frontier.coverage, frontier.quality] for frontier in frontiers], axis=0)
     axes.plot(*measured, ".", color=style["color"], markersize=3)
     usual = measured[:, np.array(frontiers[0].temperatures) == 1]
-    axes.plot(*usual, **style | {"linestyle": ""}, markersize=5.5, zorder=3)
+    axes.plot(*usual, **style, markersize=5.5, zorder=3)
     return Line2D([], [], **style, markersize=5)
 
 

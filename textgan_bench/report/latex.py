@@ -94,7 +94,10 @@ def _tabular(table: Table, columns: list[Column], name_column: str) -> list[str]
             )
         for line in section.lines:
             cells = [_cell(line.values.get(column.metric, Value())) for column in columns]
-            lines.append(" & ".join([escaped(line.name) + _raised(line.marks), *cells]) + r" \\")
+            name = escaped(line.name)
+            if len(line.heading) > LONGEST_NAME:  # it may have no space to break at
+                name = r"\raggedright " + r"\allowbreak{}".join(map(escaped, line.name))
+            lines.append(" & ".join([name + _raised(line.marks), *cells]) + r" \\")
     return [*lines, r"\bottomrule", r"\end{tabular}"]
 
 

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from textgan_bench.report import layout
 from textgan_bench.report.layout import Section
 from textgan_bench.report.measured import SEEDS
-from textgan_bench.results.columns import FRONTIER_GAIN, RATINGS, title
+from textgan_bench.results.columns import COSTS, FRONTIER_GAIN, RATINGS, title
 from textgan_bench.results.comparison import Comparison, Row
 
 
@@ -142,5 +142,7 @@ def _mixed_signatures(rows: list[Row], metrics: list[str]) -> list[str]:
 
 
 def signatures(rows: list[Row], metrics: list[str]) -> list[str]:
-    cells = [row.cells[metric] for metric in metrics for row in rows if metric in row.cells]
+    cells = [
+        row.cells[metric] for metric in metrics if metric not in COSTS for row in rows if metric in row.cells
+    ]
     return list(dict.fromkeys(cell.signature for cell in cells if cell.signature))

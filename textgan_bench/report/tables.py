@@ -51,7 +51,8 @@ def _in_layout(comparisons: list[Comparison], paper: Paper, original: PaperTable
         for comparison in comparisons
     ]
     rows = [row for _, some in shown for row in some]
-    metrics = [metric for metric in original.metrics if any(metric in row.cells for row in rows)]
+    known = {metric for row in rows for metric in row.cells} | set(comparisons[0].metrics)
+    metrics = [metric for metric in original.metrics if metric in known]
     heading = f"{conditions(comparisons[0])}, laid out as {original.name} of the {paper.name}"
     table = _table(
         heading, shown, metrics, [(paper, [original])] if published else [], paper.dash_for_pretraining

@@ -73,7 +73,7 @@ def print_tables(tables: list[Table], console: Console | None = None) -> None:
         lines += [Text()] * bool(lines)
         lines += [*_paragraph(console, table.title, "bold"), *_grid(console, table), Text()]
         lines += [line for note in table.notes for line in _paragraph(console, note)]
-        lines += _paragraph(console, "  ".join(table.signatures), "dim") if table.signatures else []
+        lines += [line for signature in table.signatures for line in _paragraph(console, signature, "dim")]
     for line in lines:
         line.rstrip()
     console.print(Text("\n").join(lines), soft_wrap=True)

@@ -23,7 +23,7 @@ def verdict(comparison: Comparison) -> list[str]:
     if collapsed := [row.name for row in comparison.rows if row.collapsed]:
         anchor = "the oracle" if comparison.selection.is_synthetic else "real text"
         sentences.append(
-            f"Collapsed: {listing(collapsed)}. To beat {anchor} on quality with less varied output is no gain."
+            f"Collapsed: {listing(collapsed)}. To beat {anchor} on quality with less variety is no gain."
         )
     failed = [
         series.name for series in comparison.selection.current if len(series.finished) < len(series.runs)

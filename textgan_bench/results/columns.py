@@ -1,6 +1,6 @@
 """What a comparison needs to know about each metric, stored or worked out from records."""
 
-from textgan_bench.metrics.registry import METRICS
+from textgan_bench.metrics.registry import METRICS, OUTPUT_RATES
 
 FRONTIER_GAIN = "frontier_gain"
 CRITERIA = ("grammaticality", "topicality", "overall")
@@ -12,11 +12,7 @@ VARIETY = (
     *("distinct1", "distinct2", "distinct3"),
 )
 LIKELIHOODS = ("nll_test", "nll_test_best", "nll_test_padded", "nll_sum_best", "jsd", "jsd_token")
-# These describe a row. No method wins on them.
-UNRANKED = (
-    *("parameters", "seconds_per_epoch", "train_seconds"),
-    *("empty_rate", "repeat_rate", "unknown_rate", "cut_rate"),
-)
+COSTS = ("parameters", "seconds_per_epoch", "train_seconds")
 
 
 def title(metric: str) -> str:
@@ -27,10 +23,11 @@ def title(metric: str) -> str:
 
 def direction(metric: str) -> int:
     """1 where higher is better, -1 where lower is, and 0 where neither is."""
-    if metric == FRONTIER_GAIN or metric in RATINGS:
+    if metric in RATINGS:
         return 1
     return {"higher": 1, "lower": -1, None: 0}[METRICS[metric].better if metric in METRICS else None]
 
 
 def is_ranked(metric: str) -> bool:
-    return direction(metric) != 0 and metric not in UNRANKED
+    """Costs and the rates of faulty output describe a row. No method wins on them."""
+    return direction(metric) != 0 and metric not in COSTS + OUTPUT_RATES
