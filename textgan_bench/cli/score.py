@@ -69,10 +69,10 @@ def _table(name: str, against: str, scores: dict[str, "Score"]) -> "Table":
     from textgan_bench.report.layout import DASH, Column, Line, Section, Table, Value
 
     columns = [Column(id, METRICS[id].title, ARROWS[METRICS[id].better]) for id in scores]
-    values = {id: Value(DASH if one.value is None else f"{one.value:.4f}") for id, one in scores.items()}
+    values = {id: Value(DASH if one.value is None else f"{one.value:z.4f}") for id, one in scores.items()}
     notes = [
-        f"{METRICS[id].title}: standard error {one.details['spread']:.4f}; "
-        f"real against real text gives {one.details['floor']:.4f}."
+        f"{METRICS[id].title}: standard error {one.details['spread']:z.4f}; "
+        f"real against real text gives {one.details['floor']:z.4f}."
         for id, one in scores.items()
         if "floor" in one.details
     ]
