@@ -37,7 +37,7 @@ class CoT(LanguageModelMethod):
 
     def fit(self, data: Corpus, run: Run) -> None:
         settings = self.settings
-        mediator = LanguageModel(self.vocabulary, 2 * settings.width).to(run.device)
+        mediator = self.mediator_to_train().to(run.device)
         real = Batches(data.tokens, settings.batch_size)
         mediator_optimiser = Adam(mediator, settings.mediator_rate, clip=settings.clip)
         generator_optimiser = Adam(self.generator, settings.generator_rate, clip=settings.clip)
@@ -57,6 +57,9 @@ class CoT(LanguageModelMethod):
         for _ in run.phase("cooperative", settings.iterations, epoch=real.epoch):
             iteration()
 
+    def mediator_to_train(self) -> LanguageModel:
+        return LanguageModel(self.vocabulary, 2 * self.settings.width)
+
     def mediator_loss(self, mediator: LanguageModel, real: Tensor, generated: Tensor) -> Tensor:
         """The NLL of equally many real and generated sentences, whose optimum is M = (P + G) / 2."""
         tokens = trimmed(torch.cat([real, generated]), self.vocabulary)
@@ -68,5 +71,9 @@ class CoT(LanguageModelMethod):
         with torch.no_grad():
             target = mediator.hidden(tokens)
         return self.generator.output.divergence(
-            self.generator.hidden(tokens), mediator.output, target, tokens
+            self.generator_states(tokens, target), mediator.output, target, tokens
         )
+
+    def generator_states(self, tokens: Tensor, mediator_states: Tensor) -> Tensor:
+        """What the generator predicts each token from. The basic one does not see the mediator."""
+        return self.generator.hidden(tokens)

@@ -1,6 +1,6 @@
 """The training loops that methods share. Each method brings its own losses."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Protocol
 
 import torch
@@ -16,6 +16,15 @@ from textgan_bench.nn.optimisers import Adam, Optimiser
 def pretraining_steps(settings: PretrainingSettings, batches: Batches) -> int:
     steps = settings.pretrain_epochs * batches.epoch
     return steps if settings.pretrain_steps is None else min(steps, settings.pretrain_steps)
+
+
+def pretraining_phase(
+    run: Run, settings: PretrainingSettings, batches: Batches, phase: str = "pretrain"
+) -> Iterator[int]:
+    steps = pretraining_steps(settings, batches)
+    # A tiny corpus has so short an epoch that validation would stop on noise, and cost more than training.
+    every = max(batches.epoch, 20)
+    return run.phase(phase, steps, epoch=batches.epoch, every=every, patience=settings.patience)
 
 
 def train_by_likelihood(
@@ -34,10 +43,7 @@ def train_by_likelihood(
     def likelihood_step() -> dict[str, Tensor]:
         return {"nll_train": optimiser.minimise(loss(batches.next()))}
 
-    steps = pretraining_steps(settings, batches)
-    # A tiny corpus has so short an epoch that validation would stop on noise, and cost more than training.
-    every = max(batches.epoch, 20)
-    for _ in run.phase(phase, steps, epoch=batches.epoch, every=every, patience=settings.patience):
+    for _ in pretraining_phase(run, settings, batches, phase):
         likelihood_step()
 
 
