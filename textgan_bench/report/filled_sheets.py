@@ -3,7 +3,7 @@
 import csv
 import io
 import logging
-import re
+import math
 from pathlib import Path
 from zipfile import BadZipFile
 
@@ -67,6 +67,13 @@ def _table(path: Path) -> tuple[dict[str, int], list[tuple[int, list[str]]]]:
     return tables[0]
 
 
+def _number(text: str) -> float:
+    try:
+        return float(text.replace(",", "."))
+    except ValueError:
+        return math.nan
+
+
 def read_sheet(path: Path, key: Key) -> Sheet:
     from openpyxl.utils import get_column_letter
 
@@ -91,11 +98,11 @@ def read_sheet(path: Path, key: Key) -> Sheet:
         if sentence in known and sentence != key.sentences[name]:
             raise wrong(number, SENTENCE, "this sentence belongs to another id. Was one column sorted alone?")
         for criterion, text in given.items():
-            if not re.fullmatch(r"[1-5]([.,]0*)?", text):
+            if _number(text) not in range(1, 6):
                 raise wrong(
                     number, criterion, f"{criterion} must be a whole number from 1 to 5, not {text!r}."
                 )
-        scores = {criterion: int(text[0]) for criterion, text in given.items()}
+        scores = {criterion: int(_number(text)) for criterion, text in given.items()}
         ratings[name] = Rating(item=key.items[name], scores=scores)
     return Sheet(rater=path.stem, ratings=[ratings[name] for name in sorted(ratings)])
 
