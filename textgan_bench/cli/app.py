@@ -1,5 +1,6 @@
 """The textgan-bench command. A command's file imports heavy libraries only once it is called."""
 
+import io
 import logging
 import pkgutil
 import sys
@@ -45,6 +46,8 @@ def build_app() -> typer.Typer:
 
 
 def main(arguments: list[str] | None = None) -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")  # a pipe on Windows would refuse arrows and most scripts
     notes = logging.getLogger("textgan_bench")
     notes.setLevel(logging.INFO)
     notes.handlers = [_Notes()]

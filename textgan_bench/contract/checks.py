@@ -1,27 +1,27 @@
-"""The contract, one function for each clause. A docstring is the clause as `check` prints it."""
+"""The contract, one function for each clause.
 
-import shutil
+A docstring is the clause as `check` prints it. A clause that does not apply returns the reason.
+"""
+
 from collections.abc import Callable
-from functools import cached_property
-from pathlib import Path
+from typing import Any
 
 import torch
 from torch import Tensor
 from torch.nn.functional import pad
 
-from textgan_bench.contract.capture import watched
-from textgan_bench.contract.toy import every_sentence, frequencies, toy_bench, toy_settings
-from textgan_bench.core.method import Losses, Method
+from textgan_bench.contract.capture import CaptureError, watched
+from textgan_bench.contract.toy import every_sentence, frequencies
+from textgan_bench.contract.trial import CPU, Trial
+from textgan_bench.core.method import Losses
 from textgan_bench.core.text import Vocabulary
 from textgan_bench.nn.device import as_on_gpu
 from textgan_bench.results.record import Training
-from textgan_bench.runner.bench import Job
-from textgan_bench.runner.phases import CHECKPOINT, TrainingRun
-from textgan_bench.runner.train import TRAINING, trained
-from textgan_bench.runner.weights import FINAL, SELECTED, load_method, weights_path
+from textgan_bench.runner.phases import TrainingRun
+from textgan_bench.runner.randomness import random_state
+from textgan_bench.runner.weights import FINAL, load_method, weights_path
 from textgan_bench.runner.writers import evaluating
 
-CPU = torch.device("cpu")
 SAMPLES = 6000
 
 
@@ -34,107 +34,88 @@ def require(holds: object, otherwise: str) -> None:
         raise BreachError(otherwise)
 
 
-class Trial:
-    """A method trained on a toy corpus, with what it left at each place where it could have been stopped."""
+def training(trial: Trial) -> None:
+    """It trains at the smoke budget, and its state can be saved."""
+    try:
+        _ = trial.first
+    except Exception:
+        # The harness saves and evaluates during training, where these faults would show far from their cause.
+        for part in (_state, shapes, _score_shape):
+            try:
+                part(trial.untrained())
+            except BreachError:
+                raise
+            except Exception:
+                continue  # an untrained model need not work
+        raise
 
-    def __init__(self, kind: type[Method], vocabulary: Vocabulary, scratch: Path, **settings: object) -> None:
-        self.vocabulary, self.scratch = vocabulary, scratch
-        self.job = Job(kind.name, kind, toy_settings(kind, **settings), seed=0)
-        self.stops: dict[tuple[str, ...], list[bytes]] = {}  # checkpoints, by the phases that were open
-        self.model: Method  # the very object that was trained
 
-    def train(
-        self, name: str, run: type[TrainingRun] = TrainingRun, checkpoint: bytes = b""
-    ) -> tuple[Path, Training]:
-        bench = toy_bench(self.vocabulary, self.scratch / name)
-        folder = bench.folder(self.job)
-        if checkpoint:  # the first attempt's stages stay, as they would after a real stop
-            shutil.copytree(self.scratch / "first", bench.results, dirs_exist_ok=True)
-            (folder / TRAINING).unlink()
-            (folder / CHECKPOINT).write_bytes(checkpoint)
-        return folder, trained(self.job, bench, run)
+def _state(trial: Trial) -> None:
+    for name, value in trial.method.state().items():
+        require(
+            isinstance(value, Tensor), f"state()[{name!r}] is of type {type(value).__name__}, not a tensor."
+        )
 
-    @cached_property
-    def first(self) -> tuple[Path, Training]:
-        trial = self
 
-        class Recorded(TrainingRun):
-            checkpoint_seconds = 0
+def _require_ids(tokens: Any, n: int, vocabulary: Vocabulary, source: str) -> None:
+    require(
+        isinstance(tokens, Tensor) and tokens.dtype == torch.long,
+        f"{source} must return a tensor of torch.long.",
+    )
+    require(
+        tokens.ndim == 2 and len(tokens) == n and tokens.shape[1] <= vocabulary.max_length,
+        f"{source} gave the shape {tuple(tokens.shape)} for n = {n}; max_length is {vocabulary.max_length}.",
+    )
+    for stray in tokens[(tokens < 0) | (tokens > vocabulary.pad)].tolist():
+        raise BreachError(
+            f"{source} wrote the id {stray}. Only ids below vocabulary.size ({vocabulary.size}), and "
+            "vocabulary.pad, may appear."
+        )
 
-            def save_checkpoint(self) -> None:
-                stops = trial.stops.setdefault(tuple(level.name for level in self.levels), [])
-                if len(stops) < 8:
-                    super().save_checkpoint()
-                    stops.append(self.checkpoint.read_bytes())
 
-            def finish(self) -> Training:
-                trial.model = self.monitor.method
-                return super().finish()
-
-        return self.train("first", Recorded)
-
-    @cached_property
-    def method(self) -> Method:
-        _ = self.first
-        return self.model
-
-    def sample(self, n: int, temperature: float = 1.0, seed: int = 0, method: Method | None = None) -> Tensor:
-        method = method or self.method
-        with evaluating(method.networks(), seed, CPU):
-            return method.sample(n, temperature)
-
-    def log_prob(self, tokens: Tensor, temperature: float = 1.0, method: Method | None = None) -> Tensor:
-        method = method or self.method
-        with evaluating(method.networks(), 0, CPU):
-            return method.log_prob(tokens, temperature)
-
-    def ends_as_at_first(self, folder: Path, training: Training) -> bool:
-        paths = [
-            (weights_path(folder, name), weights_path(self.first[0], name)) for name in (FINAL, SELECTED)
-        ]
-        curves = [[(curve.steps, curve.values) for curve in one.curves] for one in (training, self.first[1])]
-        return curves[0] == curves[1] and all(new.read_bytes() == old.read_bytes() for new, old in paths)
+def _require_sentences(tokens: Tensor, vocabulary: Vocabulary, source: str) -> None:
+    tokens = pad(tokens, (0, vocabulary.max_length - tokens.shape[1]), value=vocabulary.pad)
+    proper = (tokens[:, None] == every_sentence(vocabulary)).all(2).any(1)
+    ending = f"{vocabulary.end} is the end token" if vocabulary.is_text else "there is no end token"
+    for row in tokens[~proper].tolist():
+        raise BreachError(
+            f"{source} wrote {row}, where {ending} and {vocabulary.pad} is padding. A sentence runs to its "
+            "end token or to max_length, and only padding follows it."
+        )
 
 
 def shapes(trial: Trial) -> None:
     """sample(n) gives (n, time) ids that can be written."""
-    vocabulary = trial.vocabulary
     for n in (1, 200):
-        tokens = trial.sample(n)
-        require(
-            isinstance(tokens, Tensor) and tokens.dtype == torch.long,
-            "sample must return a tensor of torch.long.",
-        )
-        fits = tokens.ndim == 2 and len(tokens) == n and tokens.shape[1] <= vocabulary.max_length
-        require(
-            fits, f"sample({n}) has the shape {tuple(tokens.shape)}; max_length is {vocabulary.max_length}."
-        )
-        stray = tokens[(tokens < 0) | (tokens > vocabulary.pad)].tolist()
-        require(
-            not stray,
-            f"sample wrote the id {stray[:1]}. Only ids below vocabulary.size, and padding, may appear.",
-        )
+        _require_ids(trial.sample(n), n, trial.vocabulary, "sample")
 
 
 def end_tokens(trial: Trial) -> None:
     """Padding follows the end token, and stands nowhere else."""
-    vocabulary, tokens = trial.vocabulary, trial.sample(200)
-    tokens = pad(tokens, (0, vocabulary.max_length - tokens.shape[1]), value=vocabulary.pad)
-    proper = (tokens[:, None] == every_sentence(vocabulary)).all(2).any(1)
-    require(
-        proper.all(),
-        f"sample wrote {tokens[~proper][:1].tolist()}, where {vocabulary.end} ends and padding is "
-        f"{vocabulary.pad}. A sentence runs to its end token or to max_length, and only padding follows it.",
-    )
+    _require_sentences(trial.sample(200), trial.vocabulary, "sample")
 
 
 def seeding(trial: Trial) -> None:
     """The seed alone decides training and samples."""
     advice = "Draw from the global generators of torch, NumPy or random, and do not seed them yourself."
-    require(trial.ends_as_at_first(*trial.train("again")), f"One seed gave two different models. {advice}")
+    streams = []
+
+    class Noted(TrainingRun):
+        def finish(self) -> Training:
+            state = random_state(CPU)
+            streams.append((state["python"], state["numpy"], state["cpu"].tolist()))
+            return super().finish()
+
+    again = trial.train("again", Noted)
+    require(trial.ends_as_at_first(*again), f"One seed gave two different models. {advice}")
+    trial.train("other", Noted, seed=1)
+    require(
+        all(one != other for one, other in zip(*streams, strict=True)),
+        f"Training with two seeds drew the same random numbers. {advice}",
+    )
     require(torch.equal(trial.sample(50), trial.sample(50)), f"One seed gave different samples. {advice}")
     require(
-        not torch.equal(trial.sample(50), trial.sample(50, seed=1)),
+        not torch.equal(trial.sample(50, 5.0), trial.sample(50, 5.0, seed=1)),
         f"Two seeds gave the same samples. {advice}",
     )
 
@@ -148,21 +129,30 @@ def temperature(trial: Trial) -> None:
     )
 
 
-def likelihood(trial: Trial) -> None:
-    """log_prob, if there is one, is the distribution that sample draws from."""
+def _score_shape(trial: Trial) -> None:
+    sentences = every_sentence(trial.vocabulary)
+    shape = tuple(trial.log_prob(sentences).shape)
+    require(
+        shape == sentences.shape,
+        f"log_prob gave the shape {shape} for {tuple(sentences.shape)} ids. It scores each token.",
+    )
+
+
+def likelihood(trial: Trial) -> str | None:
+    """log_prob is the distribution that sample draws from."""
     if not trial.job.method.can("log_prob"):
-        return
+        return "it has no log_prob"
+    _score_shape(trial)
     vocabulary, sentences = trial.vocabulary, every_sentence(trial.vocabulary)
     slack = 1e-4 if trial.job.method.likelihood == "exact" else 0.05
     scores = trial.log_prob(sentences)
-    require(
-        scores.shape == sentences.shape,
-        f"log_prob gave {tuple(scores.shape)} for {tuple(sentences.shape)} ids.",
-    )
     require((scores[sentences == vocabulary.pad] == 0).all(), "log_prob must be zero after the end token.")
     if vocabulary.is_text:
-        wider = trial.log_prob(pad(sentences, (0, 2), value=vocabulary.pad))
-        require(torch.allclose(wider, pad(scores, (0, 2)), atol=slack), "Extra padding changes log_prob.")
+        short = sentences[sentences[:, -1] == vocabulary.pad]
+        require(
+            torch.allclose(trial.log_prob(short)[:, :-1], trial.log_prob(short[:, :-1]), atol=slack),
+            "Extra padding changes log_prob. Mask it wherever a network looks ahead or pools over time.",
+        )
     for heat in (1.0, 0.3):
         chances = trial.log_prob(sentences, heat).double().sum(1).exp()
         total = float(chances.sum())
@@ -170,14 +160,41 @@ def likelihood(trial: Trial) -> None:
             abs(total - 1) < slack,
             f"At temperature {heat}, all sentences' probabilities sum to {total:.4f}, not 1.",
         )
-        gaps = (frequencies(trial.sample(SAMPLES, heat), vocabulary) - chances).abs()
+        shares = frequencies(trial.sample(SAMPLES, heat), vocabulary)
+        gaps = (shares - chances).abs()
         allowed = 5 * (chances / SAMPLES).sqrt() + 3 / SAMPLES + 5 * slack * chances
         worst = int((gaps - allowed).argmax())
         require(
             (gaps <= allowed).all(),
             f"At temperature {heat}, log_prob gives {sentences[worst].tolist()} the probability "
-            f"{chances[worst]:.3f}, but its share of the samples is {gaps[worst]:.3f} away from that.",
+            f"{chances[worst]:.3f}, but its share of the samples is {shares[worst]:.3f}.",
         )
+    return None
+
+
+def abilities(trial: Trial) -> str | None:
+    """sample_sketched and fill give proper sentences."""
+    method, vocabulary = trial.method, trial.vocabulary
+    if not (method.can("sample_sketched") or method.can("fill")):
+        return "it has neither"
+    with evaluating(method.networks(), 0, CPU):
+        if method.can("sample_sketched"):
+            both = method.sample_sketched(50)
+            for tokens, weights in (both[:2], both[2:]):
+                _require_ids(tokens, 50, vocabulary, "sample_sketched")
+                _require_sentences(tokens, vocabulary, "sample_sketched")
+                require(weights.shape == tokens.shape, "sample_sketched must give one weight for each token.")
+        if method.can("fill"):
+            given = every_sentence(vocabulary)
+            given = given[(given[:, 0] == 1) & (given[:, 1] == 2)]
+            filled = method.fill(given, (torch.arange(given.shape[1]) == 1).expand_as(given).clone())
+            _require_ids(filled, len(given), vocabulary, "fill")
+            _require_sentences(filled, vocabulary, "fill")
+            # An end token in the gap rightly takes the rest of the sentence with it.
+            kept = filled[:, 0] == given[:, 0]
+            kept &= (filled[:, 2] == given[:, 2]) | ((filled[:, 1] == 0) & vocabulary.is_text)
+            require(kept.all(), "fill changed a token outside the gaps.")
+    return None
 
 
 def reloading(trial: Trial) -> None:
@@ -195,7 +212,7 @@ def reloading(trial: Trial) -> None:
     )
 
 
-def resuming(trial: Trial) -> None:
+def resuming(trial: Trial) -> str | None:
     """A run that is stopped in any phase resumes to the same numbers."""
     _ = trial.first
     for phases, checkpoints in trial.stops.items():
@@ -205,25 +222,36 @@ def resuming(trial: Trial) -> None:
                 f"Stopped in {' > '.join(phases[1:])!r} and resumed, the run ends differently. "
                 "Hand run.keep all that changes from step to step: optimisers, batches, networks, means.",
             )
+    return None if trial.stops else "it has no phases"
 
 
-def graphs(trial: Trial) -> None:
+def graphs(trial: Trial) -> str | None:
     """Each run.step could be replayed as a CUDA graph."""
+    steps = []
 
     class Watched(TrainingRun):
         def step(self, function: Callable[[], Losses]) -> Callable[[], None]:
+            steps.append(function)
             return super().step(watched(function))
 
-    with as_on_gpu():
-        trial.train("watched", Watched)
+    try:
+        with as_on_gpu():
+            trial.train("watched", Watched)
+    except CaptureError as error:
+        raise BreachError(
+            f"{error} A step that cannot avoid this, as with torch.optim, must do without run.step."
+        ) from error
+    return None if steps else "it has no run.step"
 
 
-CLAUSES: tuple[Callable[[Trial], None], ...] = (
+CLAUSES: tuple[Callable[[Trial], str | None], ...] = (
+    training,
     shapes,
     end_tokens,
     seeding,
     temperature,
     likelihood,
+    abilities,
     reloading,
     resuming,
     graphs,

@@ -7,6 +7,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from textgan_bench.core.errors import validated
 from textgan_bench.core.method import Method
 from textgan_bench.core.settings import Settings
 from textgan_bench.core.suite import Suite, SuiteFile
@@ -54,4 +55,5 @@ def toy_settings(method: type[Method], **changes: object) -> Settings:
     """The smoke budget's, with a narrow generator and small batches."""
     small = {"width": 8, "batch_size": 16, "discriminator_sentences": 24, "dropout": 0.1}
     small = {key: value for key, value in small.items() if key in method.Settings.model_fields}
-    return method.Settings(**method.Settings.for_budget("smoke") | small | changes)
+    values = method.Settings.for_budget("smoke") | small | changes
+    return validated(method.Settings, values, f"Settings of {method.__name__}, with {small}")

@@ -1,0 +1,89 @@
+"""Training a method on a toy corpus, through the very code that trains it in a real run."""
+
+import shutil
+from copy import copy
+from dataclasses import replace
+from functools import cached_property
+from pathlib import Path
+
+import torch
+from torch import Tensor
+
+from textgan_bench.contract.toy import toy_bench, toy_settings
+from textgan_bench.core.method import Method
+from textgan_bench.core.text import Vocabulary
+from textgan_bench.results.record import Training
+from textgan_bench.runner.bench import Job
+from textgan_bench.runner.phases import CHECKPOINT, TrainingRun
+from textgan_bench.runner.train import TRAINING, trained
+from textgan_bench.runner.weights import FINAL, SELECTED, weights_path
+from textgan_bench.runner.writers import evaluating
+
+CPU = torch.device("cpu")
+
+
+class Trial:
+    """A method trained on a toy corpus, with what it left at each place where it could have been stopped."""
+
+    def __init__(self, kind: type[Method], vocabulary: Vocabulary, scratch: Path, **settings: object) -> None:
+        self.vocabulary, self.scratch = vocabulary, scratch
+        self.job = Job(kind.name, kind, toy_settings(kind, **settings), seed=0)
+        self.stops: dict[tuple[str, ...], list[bytes]] = {}  # checkpoints, by the phases that were open
+        self.model: Method  # the very object that was trained
+
+    def train(
+        self, name: str, run: type[TrainingRun] = TrainingRun, checkpoint: bytes = b"", seed: int = 0
+    ) -> tuple[Path, Training]:
+        bench, job = toy_bench(self.vocabulary, self.scratch / name), replace(self.job, seed=seed)
+        folder = bench.folder(job)
+        if checkpoint:  # the first attempt's stages stay, as they would after a real stop
+            shutil.copytree(self.scratch / "first", bench.results, dirs_exist_ok=True)
+            (folder / TRAINING).unlink()
+            (folder / CHECKPOINT).write_bytes(checkpoint)
+        return folder, trained(job, bench, run)
+
+    @cached_property
+    def first(self) -> tuple[Path, Training]:
+        trial = self
+
+        class Recorded(TrainingRun):
+            checkpoint_seconds = 0
+
+            def save_checkpoint(self) -> None:
+                stops = trial.stops.setdefault(tuple(level.name for level in self.levels), [])
+                if len(stops) < 8:
+                    super().save_checkpoint()
+                    stops.append(self.checkpoint.read_bytes())
+
+            def finish(self) -> Training:
+                trial.model = self.monitor.method
+                return super().finish()
+
+        return self.train("first", Recorded)
+
+    @cached_property
+    def method(self) -> Method:
+        _ = self.first
+        return self.model
+
+    def untrained(self) -> "Trial":
+        trial = copy(self)
+        trial.method = self.job.method(self.job.settings, self.vocabulary)
+        return trial
+
+    def sample(self, n: int, temperature: float = 1.0, seed: int = 0, method: Method | None = None) -> Tensor:
+        method = method or self.method
+        with evaluating(method.networks(), seed, CPU):
+            return method.sample(n, temperature)
+
+    def log_prob(self, tokens: Tensor, temperature: float = 1.0, method: Method | None = None) -> Tensor:
+        method = method or self.method
+        with evaluating(method.networks(), 0, CPU):
+            return method.log_prob(tokens, temperature)
+
+    def ends_as_at_first(self, folder: Path, training: Training) -> bool:
+        paths = [
+            (weights_path(folder, name), weights_path(self.first[0], name)) for name in (FINAL, SELECTED)
+        ]
+        curves = [[(curve.steps, curve.values) for curve in one.curves] for one in (training, self.first[1])]
+        return curves[0] == curves[1] and all(new.read_bytes() == old.read_bytes() for new, old in paths)
