@@ -1,0 +1,159 @@
+"""RelGAN's networks: a relational memory that writes relaxed tokens, and a CNN that reads them."""
+
+from typing import NamedTuple
+
+import torch
+from torch import Tensor, nn
+
+from textgan_bench.core.text import Vocabulary
+from textgan_bench.nn.convolution import Filters, PooledConvolutions
+from textgan_bench.nn.device import fixed_shapes
+from textgan_bench.nn.discriminator import Highway
+from textgan_bench.nn.generator import Autoregressive
+from textgan_bench.nn.layers import Embedding, dropped
+from textgan_bench.nn.output import Softmax
+from textgan_bench.nn.recurrent import State
+from textgan_bench.nn.tokens import shifted, trimmed
+
+
+class Relaxed(NamedTuple):
+    """Sentences, with a distribution over the vocabulary in place of each token."""
+
+    tokens: Tensor  # (batch, time): each distribution's mode, padded after the end token
+    weights: Tensor  # (rows, vocabulary)
+    places: Tensor  # (rows,) indices into the flattened tokens. Padding may be left out.
+
+
+class RelationalMemory(nn.Module):
+    """One slot, which attends to itself and to the input and is then updated through two gates."""
+
+    def __init__(self, input_size: int, width: int, heads: int) -> None:
+        super().__init__()
+        self.heads = heads
+        self.scale = (3 * width / heads) ** -0.5  # the authors count query, key and value together
+        self.project = nn.Linear(input_size, width)
+        self.attention = nn.Sequential(nn.Linear(width, 3 * width, bias=False), nn.LayerNorm(3 * width))
+        self.mlp = nn.Sequential(nn.Linear(width, width), nn.ReLU(), nn.Linear(width, width))
+        self.attention_norm, self.mlp_norm = nn.LayerNorm(width), nn.LayerNorm(width)
+        self.input_gates = nn.Linear(width, 2 * width, bias=False)
+        self.memory_gates = nn.Linear(width, 2 * width, bias=False)
+        self.gate_bias: Tensor
+        self.register_buffer("gate_bias", torch.tensor([0.0, 1.0]).repeat_interleave(width), persistent=False)
+
+    def offered(self, inputs: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+        """The inputs' keys, values and share of the gates, which a whole sentence can have in one go."""
+        projected = self.project(inputs)
+        _, keys, values = self._attention(projected)
+        return keys, values, self.input_gates(projected) + self.gate_bias
+
+    def forward(self, memory: Tensor, input_key: Tensor, input_value: Tensor, gates: Tensor) -> Tensor:
+        """(batch, width) and what one input offers -> the next memory."""
+        query, key, value = self._attention(memory)
+        # A softmax over two scores is the sigmoid of their difference.
+        on_memory = ((query * (key - input_key)).sum(-1, keepdim=True) * self.scale).sigmoid()
+        attended = self.attention_norm(memory + torch.lerp(input_value, value, on_memory).flatten(1))
+        proposal = self.mlp_norm(attended + self.mlp(attended))
+        admit, retain = torch.addmm(gates, memory.tanh(), self.memory_gates.weight.T).sigmoid().chunk(2, 1)
+        return torch.addcmul(retain * memory, admit, proposal.tanh())
+
+    def _attention(self, rows: Tensor) -> tuple[Tensor, ...]:
+        """Queries, keys and values, each (..., heads, width / heads)."""
+        return self.attention(rows).unflatten(-1, (3, self.heads, -1)).unbind(-3)
+
+
+class RelationalGenerator(Autoregressive):
+    def __init__(self, vocabulary: Vocabulary, embedding: int, width: int, heads: int) -> None:
+        super().__init__()
+        self.vocabulary = vocabulary
+        self.embedding = Embedding(vocabulary.input_size, embedding)
+        self.memory = RelationalMemory(embedding, width, heads)
+        self.output = Softmax(width, vocabulary)
+        _initialise(self)
+
+    def initial(self, n: int) -> State:
+        """The first row of the identity matrix."""
+        weight = self.output.weight
+        return (torch.eye(1, weight.shape[1], dtype=weight.dtype, device=weight.device).expand(n, -1),)
+
+    def advance(self, previous: Tensor, state: State, time: int) -> tuple[Tensor, State]:
+        memory = self.memory(*state, *self.memory.offered(self.embedding(previous)))
+        return memory, (memory,)
+
+    def hidden(self, tokens: Tensor, dropout: float = 0.0) -> Tensor:
+        inputs = dropped(self.embedding(shifted(tokens, self.vocabulary)), dropout, same_over_time=True)
+        memories = list(self.initial(len(tokens)))
+        for offer in zip(*(part.unbind(1) for part in self.memory.offered(inputs)), strict=True):
+            memories.append(self.memory(memories[-1], *offer))
+        return dropped(torch.stack(memories[1:], 1), dropout, same_over_time=True)
+
+    def relax(self, n: int, beta: Tensor | float) -> Relaxed:
+        """softmax(β (logits + Gumbel noise)) at each step. Its mode is an exact sample, and is fed back."""
+        vocabulary, state = self.vocabulary, self.initial(n)
+        rows = torch.arange(n, device=state[0].device)
+        tokens = rows.new_full((n, vocabulary.max_length), vocabulary.pad)
+        previous = torch.full_like(rows, vocabulary.start)
+        drop_finished = vocabulary.is_text and not fixed_shapes(tokens)
+        weights, places = [], []
+        for time in range(vocabulary.max_length):
+            memory, state = self.advance(previous, state, time)
+            logits = self.output(memory)
+            perturbed = logits - torch.rand_like(logits).log_().neg_().log_()
+            drawn = perturbed.detach().max(1).indices
+            if vocabulary.is_text and not drop_finished:
+                drawn = torch.where(self._unfinished(previous), drawn, vocabulary.pad)
+            tokens[:, time].index_copy_(0, rows, drawn)
+            weights.append((perturbed * beta).softmax(1))
+            places.append(rows * vocabulary.max_length + time)
+            previous = drawn
+            if drop_finished:
+                alive = self._unfinished(previous)
+                rows, previous, state = rows[alive], previous[alive], (memory[alive],)
+                if not len(rows):
+                    break
+        return Relaxed(tokens, torch.cat(weights), torch.cat(places))
+
+
+class RepresentationDiscriminator(nn.Module):
+    """Each dimension of the embeddings is a sequence of its own, and one CNN judges them all."""
+
+    def __init__(self, vocabulary: Vocabulary, representations: int, filters: Filters) -> None:
+        super().__init__()
+        self.vocabulary = vocabulary
+        self.embedding = Embedding(vocabulary.input_size, representations)
+        self.convolutions = PooledConvolutions(1, filters)
+        self.highway = Highway(self.convolutions.size)
+        self.output = nn.Sequential(nn.Linear(self.convolutions.size, 100), nn.Linear(100, 1))
+        _initialise(self)
+        nn.init.zeros_(self.convolutions.bias)
+        for matrix in self.convolutions.matrices():
+            _truncated_normal(matrix.detach(), (2 / matrix.shape[1]) ** 0.5)
+
+    def forward(self, sentences: Tensor | Relaxed, dropout: float = 0.0) -> Tensor:
+        """(batch, representations) logits."""
+        if isinstance(sentences, Relaxed):
+            tokens, weights, places = sentences
+            rows = weights @ self.embedding.weight[: self.vocabulary.size]
+            embedded = rows.new_zeros(tokens.numel(), rows.shape[1]).index_copy(0, places, rows)
+            embedded = embedded.unflatten(0, tokens.shape)
+        else:
+            tokens, embedded = sentences, self.embedding(sentences)
+        mask = trimmed(tokens, self.vocabulary) != self.vocabulary.pad
+        sequences = embedded[:, : mask.shape[1]].transpose(1, 2)  # (batch, representations, time)
+        masks = mask[:, None].expand_as(sequences)
+        features = self.convolutions(sequences.flatten(0, 1)[..., None], masks.flatten(0, 1))
+        return self.output(dropped(self.highway(features), dropout)).view(len(tokens), -1)
+
+
+def _truncated_normal(weights: Tensor, std: float) -> None:
+    nn.init.trunc_normal_(weights, std=std, a=-2 * std, b=2 * std)
+
+
+def _initialise(network: nn.Module) -> None:
+    """As the authors do: weights of variance 1 / inputs, where an embedding's input is one-hot; no bias."""
+    for layer in network.modules():
+        if isinstance(layer, nn.Embedding):
+            _truncated_normal(layer.weight, layer.num_embeddings**-0.5)
+        elif isinstance(layer, nn.Linear):
+            _truncated_normal(layer.weight, layer.in_features**-0.5)
+            if layer.bias is not None:
+                nn.init.zeros_(layer.bias)
