@@ -12,7 +12,7 @@ from textgan_bench.nn.discriminator import (
     in_batches,
 )
 from textgan_bench.nn.generator import LanguageModel
-from textgan_bench.nn.layers import dropped, initialise
+from textgan_bench.nn.layers import Embedding, dropped, initialise
 from textgan_bench.nn.optimisers import Adam, RMSProp
 from textgan_bench.nn.output import Softmax
 from textgan_bench.nn.recurrent import LSTM, BidirectionalLSTM, State, reversed_sentences
@@ -30,6 +30,7 @@ __all__ = [
     "ConvolutionSettings",
     "ConvolutionalDiscriminator",
     "Decoder",
+    "Embedding",
     "Highway",
     "LanguageModel",
     "PooledConvolutions",

@@ -5,7 +5,10 @@ from collections.abc import Sequence
 import torch
 from torch import Tensor, nn
 
-from textgan_bench.nn.device import fixed_shapes
+from textgan_bench.nn import kernels
+from textgan_bench.nn.device import fixed_shapes, has_kernels
+
+KERNEL_EMBEDDING = 128  # the most that the kernel holds at once
 
 Filters = Sequence[tuple[int, int]]  # (width, how many)
 
@@ -36,7 +39,10 @@ class PooledConvolutions(nn.Module):
     def forward(self, inputs: Tensor, mask: Tensor) -> Tensor:
         """`mask` (batch, time) covers each sentence from its start."""
         batch, time, embedding = inputs.shape
-        lengths = mask.sum(1)
+        lengths = mask.sum(1, dtype=torch.int32)
+        if has_kernels(inputs) and embedding <= KERNEL_EMBEDDING:
+            arguments = (inputs, self.weight, self.bias, lengths, self.filters, torch.is_grad_enabled())
+            return kernels.convolution.PooledConvolution.apply(*arguments)
         padded = fixed_shapes(inputs) or not mask.all()
         if padded:
             inputs = inputs * mask[..., None]

@@ -4,10 +4,17 @@ A CUDA graph needs every shape fixed and no value read back. A CPU instead gains
 finished sentences. Both give the same distributions and gradients.
 """
 
+import os
+import sysconfig
 from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
+from functools import cache
+from importlib.util import find_spec
+from pathlib import Path
+from shutil import which
 
+import torch
 from torch import Tensor
 
 _forced = ContextVar("fixed_shapes", default=False)
@@ -26,3 +33,34 @@ def as_on_gpu() -> Iterator[None]:
         yield
     finally:
         _forced.reset(token)
+
+
+def has_kernels(tensor: Tensor) -> bool:
+    """Whether the Triton kernels can take this tensor. Plain torch serves every other case."""
+    return (
+        tensor.is_cuda
+        and tensor.dtype == torch.float32
+        and tensor.numel() > 0
+        and _triton_runs(tensor.device)
+    )
+
+
+@cache
+def _triton_runs(device: torch.device) -> bool:
+    """Triton builds its launchers with a C compiler, and supports Ampere and later GPUs."""
+    headers = Path(sysconfig.get_path("include"), "Python.h")
+    can_build = bool(which(os.environ.get("CC", "gcc")) or which("clang")) and headers.exists()
+    return (
+        can_build and find_spec("triton") is not None and torch.cuda.get_device_capability(device) >= (8, 0)
+    )
+
+
+@contextmanager
+def training_precision() -> Iterator[None]:
+    """Matrix products on a GPU in TF32, with float32 sums. Evaluation stays in float32."""
+    before = torch.backends.cuda.matmul.allow_tf32
+    torch.backends.cuda.matmul.allow_tf32 = True
+    try:
+        yield
+    finally:
+        torch.backends.cuda.matmul.allow_tf32 = before

@@ -10,7 +10,7 @@ from textgan_bench.core.settings import Settings, Share, Size
 from textgan_bench.core.text import Vocabulary
 from textgan_bench.nn.convolution import PooledConvolutions
 from textgan_bench.nn.device import fixed_shapes
-from textgan_bench.nn.layers import dropped
+from textgan_bench.nn.layers import Embedding, dropped
 from textgan_bench.nn.tokens import trimmed
 
 REAL = 0  # the class of real text; generated text is the last class
@@ -57,7 +57,7 @@ class SentenceFeatures(nn.Module):
     def __init__(self, vocabulary: Vocabulary, settings: ConvolutionSettings) -> None:
         super().__init__()
         self.vocabulary = vocabulary
-        self.embedding = nn.Embedding(vocabulary.input_size, settings.discriminator_embedding)
+        self.embedding = Embedding(vocabulary.input_size, settings.discriminator_embedding)
         nn.init.uniform_(self.embedding.weight, -1, 1)
         self.convolutions = PooledConvolutions(
             settings.discriminator_embedding, settings.discriminator_filters

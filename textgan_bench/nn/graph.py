@@ -1,9 +1,12 @@
 """Running a training step as one CUDA graph, since these small networks otherwise wait for launches."""
 
 from collections.abc import Callable
+from contextlib import nullcontext
 from typing import Generic, TypeVar
 
 import torch
+
+from textgan_bench.nn.device import training_precision
 
 Result = TypeVar("Result")
 
@@ -18,7 +21,8 @@ class GraphedStep(Generic[Result]):
 
     def __init__(self, function: Callable[[], Result], device: torch.device, eager: bool = False) -> None:
         self.function = function
-        self.graphed = device.type == "cuda" and not eager
+        self.on_gpu = device.type == "cuda"
+        self.graphed = self.on_gpu and not eager
         self.reset()
 
     def reset(self) -> None:
@@ -30,9 +34,10 @@ class GraphedStep(Generic[Result]):
         if self.graph is None:
             self.calls += 1
             if not self.graphed or self.calls <= self.WARM_UP_CALLS:
-                return self.function()
+                with training_precision() if self.on_gpu else nullcontext():
+                    return self.function()
             graph = torch.cuda.CUDAGraph()
-            with torch.cuda.graph(graph):
+            with training_precision(), torch.cuda.graph(graph):
                 self.result = self.function()
             self.graph = graph
         self.graph.replay()

@@ -1,4 +1,4 @@
-"""Initialisation and dropout, as the papers' generators have them."""
+"""Initialisation, dropout and embeddings."""
 
 import torch
 from torch import Tensor, nn
@@ -21,3 +21,10 @@ def dropped(values: Tensor, share: float, *, same_over_time: bool = False) -> Te
     if same_over_time:
         return values * torch.dropout(torch.ones_like(values[:, :1]), share, train=True)
     return torch.dropout(values, share, train=True)
+
+
+class Embedding(nn.Embedding):
+    """With a backward pass that adds rows where they belong, and sorts nothing."""
+
+    def forward(self, tokens: Tensor) -> Tensor:
+        return self.weight.index_select(0, tokens.flatten()).view(*tokens.shape, self.embedding_dim)

@@ -11,6 +11,9 @@ import torch
 from torch import Tensor
 from torch.nn.functional import pad
 
+from textgan_bench.nn import kernels
+from textgan_bench.nn.device import has_kernels
+
 # (a block's logits, its rows) -> one value for each row, leaving the weighted gradient in place of the logits
 RowRule = Callable[[Tensor, slice], Tensor]
 
@@ -54,6 +57,8 @@ def _sweep(hidden: Tensor, weight: Tensor, bias: Tensor, rule: RowRule) -> tuple
 
 def _picked(logits: Tensor, tokens: Tensor) -> Tensor:
     """log softmax(logits)[token] in each row, left in place of the logits; zero for ids beyond them."""
+    if has_kernels(logits):
+        return -kernels.softmax.surprise(logits, tokens, None)
     size = logits.shape[1]
     picked = torch.log_softmax(logits, 1, out=logits).gather(1, tokens.clamp(max=size - 1)[:, None])
     return torch.where(tokens < size, picked[:, 0], 0)
@@ -63,6 +68,8 @@ def surprise_rule(tokens: Tensor, weights: Tensor) -> RowRule:
     """-log π(token), whose gradient is π - onehot(token). Ids beyond the logits count for nothing."""
 
     def rule(logits: Tensor, rows: slice) -> Tensor:
+        if has_kernels(logits):
+            return kernels.softmax.surprise(logits, tokens[rows], weights[rows])
         size = logits.shape[1]
         real = (tokens[rows] < size)[:, None]
         index = tokens[rows].clamp(max=size - 1)[:, None]
@@ -83,6 +90,8 @@ def divergence_rule(other: tuple[Tensor, Tensor, Tensor], weights: Tensor) -> Ro
 
     def rule(logits: Tensor, rows: slice) -> Tensor:
         log_m = torch.addmm(bias, hidden[rows], weight.T)
+        if has_kernels(logits):
+            return kernels.softmax.divergence(logits, log_m, weights[rows])
         torch.log_softmax(log_m, 1, out=log_m)
         terms = torch.sub(torch.log_softmax(logits, 1, out=logits), log_m, out=log_m)
         terms.mul_(logits.exp_())
@@ -120,7 +129,7 @@ class WeightedSum(torch.autograd.Function):
 
     @staticmethod
     def backward(ctx: Any, upstream: Tensor) -> tuple[Tensor | None, ...]:  # type: ignore[override]
-        return *(gradient * upstream for gradient in ctx.gradients), None, None
+        return *torch._foreach_mul(ctx.gradients, upstream), None, None
 
 
 def _drawn(masses: Tensor, uniform: Tensor) -> Tensor:
@@ -129,8 +138,13 @@ def _drawn(masses: Tensor, uniform: Tensor) -> Tensor:
     return torch.searchsorted(running, uniform * running[:, -1:]).clamp_(max=masses.shape[1] - 1)
 
 
-def draw(hidden: Tensor, weight: Tensor, bias: Tensor) -> Tensor:
-    """One token for each row: first a group of tokens, then one within it, as running sums are slow."""
+def draw(hidden: Tensor, weight: Tensor, bias: Tensor, previous: Tensor | None = None) -> Tensor:
+    """One token for each row: first a group of tokens, then one within it, as running sums are slow.
+
+    A row whose `previous` token is the end (id 0) or padding (the first id beyond the layer) gets padding.
+    """
+    if has_kernels(hidden):
+        return kernels.softmax.draw(hidden, weight, bias, previous)
     size = len(weight)
     group = 1 << size.bit_length() // 2
     weight, bias = pad(weight, (0, 0, 0, -size % group)), pad(bias, (0, -size % group), value=-torch.inf)
@@ -142,4 +156,5 @@ def draw(hidden: Tensor, weight: Tensor, bias: Tensor) -> Tensor:
         members = groups.gather(1, chosen[:, :, None].expand(-1, 1, group))[:, 0]
         torch.add(_drawn(members, uniform[1, rows]), chosen, alpha=group, out=tokens[rows])
     # Weights that have gone NaN must still give valid ids, so that the run fails on its loss instead.
-    return tokens[:, 0].clamp_(max=size - 1)
+    tokens = tokens[:, 0].clamp_(max=size - 1)
+    return tokens if previous is None else torch.where((previous == 0) | (previous == size), size, tokens)

@@ -5,6 +5,9 @@ from collections.abc import Iterable, Sequence
 import torch
 from torch import Tensor, nn
 
+from textgan_bench.nn import kernels
+from textgan_bench.nn.device import has_kernels
+
 
 class Optimiser:
     """Clips gradients to a global norm and applies a subclass's rule. Nothing is left in `.grad`."""
@@ -65,13 +68,20 @@ class Adam(Optimiser):
         }
 
     def _update(self, gradients: list[Tensor]) -> None:
-        steps = self.state["steps"][0].add_(1)
+        means, squares, (steps,) = self.state.values()
+        if has_kernels(gradients[0]):
+            tensors = (self.parameters, gradients, means, squares)
+            kernels.adam.adam(
+                tensors, steps, self.rate, self.betas, self.epsilon, self.weight_decay, self.clip
+            )
+            return
+        steps += 1
         # torch.optim's own fused kernel. Its classes would import torch._dynamo, which takes seconds.
         torch._fused_adamw_(
             self.parameters,
             list(self._clipped(gradients)),
-            self.state["means"],
-            self.state["squares"],
+            means,
+            squares,
             [],
             [steps] * len(gradients),
             lr=self.rate,

@@ -53,9 +53,9 @@ class Softmax(nn.Linear):
         return WeightedSum.apply(_flat(hidden, rows), *self.weights(), rule, shares)
 
     @torch.no_grad()
-    def sample(self, hidden: Tensor, temperature: float = 1.0) -> Tensor:
-        """(rows, width) -> (rows,) ids."""
-        return draw(hidden, *self.weights(temperature))
+    def sample(self, hidden: Tensor, temperature: float = 1.0, after: Tensor | None = None) -> Tensor:
+        """(rows, width) -> (rows,) ids. Given the tokens before, sentences that have ended get padding."""
+        return draw(hidden, *self.weights(temperature), after if self.vocabulary.is_text else None)
 
     def _real_rows(self, tokens: Tensor) -> Tensor | None:
         """The flat positions to compute, or None for all."""

@@ -53,7 +53,10 @@ class Decoder(nn.Module):
                 first = prefixes.index(time) * count * batch
                 sentences[first : first + count * batch, time:] = vocabulary.pad
                 places = torch.arange(first, first + count * batch, device=tokens.device)
-                joining = (places, *(torch.cat([part] * count) for part in (read, *state)))
+                joining = (
+                    places,
+                    *(torch.cat([part] * count) if count > 1 else part for part in (read, *state)),
+                )
                 writing = tuple(map(torch.cat, zip(writing, joining, strict=True))) if writing else joining
             if time < prefixes[-1]:
                 state, read = self.advance(read, state, time)[1], tokens[:, time]
@@ -63,9 +66,7 @@ class Decoder(nn.Module):
             if writing:
                 places, previous = writing[:2]
                 hidden, advanced = self.advance(previous, writing[2:], time)
-                drawn = self.output.sample(hidden, temperature)
-                if vocabulary.is_text and not drop_finished:
-                    drawn = torch.where(self._unfinished(previous), drawn, vocabulary.pad)
+                drawn = self.output.sample(hidden, temperature, after=None if drop_finished else previous)
                 sentences[:, time].index_copy_(0, places, drawn)
                 writing = (places, drawn, *advanced)
         return sentences.view(len(prefixes), count, batch, length)

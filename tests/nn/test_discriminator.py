@@ -1,0 +1,77 @@
+import pytest
+import torch
+from torch.nn.functional import conv1d, cross_entropy, pad
+
+from tests.nn.support import assert_same_as_plain, random_sentences, words
+from textgan_bench.nn import (
+    ConvolutionalDiscriminator,
+    ConvolutionSettings,
+    Highway,
+    PooledConvolutions,
+    discriminator,
+)
+
+
+def plain_features(network, inputs, mask):
+    """One sentence at a time, without its padding."""
+    rows = []
+    for sentence, length in zip(inputs, mask.sum(1), strict=True):
+        maxima = []
+        for (width, count), matrix in zip(network.filters, network.matrices(), strict=True):
+            filled = pad(sentence[:length].T, (0, max(0, width - length)))
+            maxima.append(conv1d(filled, matrix.view(count, width, -1).transpose(1, 2)).amax(1))
+        rows.append(torch.cat(maxima))
+    return (torch.stack(rows) + network.bias).relu()
+
+
+@pytest.mark.parametrize(
+    ("batch", "time", "embedding", "filters"),
+    [(11, 19, 64, [(1, 70), (3, 5), (10, 9), (25, 3)]), (70, 4, 1, [(2, 6)]), (3, 1, 20, [(1, 2), (2, 2)])],
+)
+def test_convolutions(device, batch, time, embedding, filters):
+    mask = torch.arange(time) <= torch.randint(time, (batch, 1))
+    inputs = [torch.randn(batch, time, embedding), mask]
+    assert_same_as_plain(
+        PooledConvolutions(embedding, filters), PooledConvolutions.forward, plain_features, inputs, device
+    )
+
+
+def plain_highway(layer, y):
+    (a_matrix, c_matrix), (a, c) = layer.weight.chunk(2), layer.bias.chunk(2)
+    gate = (y @ c_matrix.T + c).sigmoid()
+    return gate * (y @ a_matrix.T + a).relu() + (1 - gate) * y
+
+
+def test_highway(device):
+    assert_same_as_plain(Highway(37), Highway.forward, plain_highway, [torch.randn(40, 37)], device)
+
+
+def small_discriminator(vocabulary, classes=2):
+    settings = ConvolutionSettings(
+        discriminator_embedding=6, discriminator_filters=[(2, 4), (5, 3)], discriminator_dropout=0
+    )
+    return ConvolutionalDiscriminator(vocabulary, settings, classes)
+
+
+@pytest.mark.parametrize("classes", [2, 3])
+def test_loss_is_cross_entropy_and_a_tenth_of_the_output_layers_squares(device, classes):
+    def plain(network, tokens, classes):
+        squares = network.output.weight.square().sum() + network.output.bias.square().sum()
+        return cross_entropy(network(tokens), classes) + 0.1 * squares
+
+    inputs = [random_sentences(9, words(8)), torch.randint(classes, (9,))]
+    assert_same_as_plain(
+        small_discriminator(words(8), classes), ConvolutionalDiscriminator.loss, plain, inputs, device
+    )
+
+
+def test_a_score_depends_on_neither_padding_nor_neighbours(device, monkeypatch):
+    monkeypatch.setattr(discriminator, "CPU_SENTENCES", 4)
+    vocabulary = words(8)
+    network, tokens = small_discriminator(vocabulary).to(device), random_sentences(15, vocabulary).to(device)
+    alone = torch.cat([network.probability(row[row != vocabulary.pad][None]) for row in tokens])
+    torch.testing.assert_close(network.probability(pad(tokens, (0, 9), value=vocabulary.pad)), alone)
+
+
+def test_the_published_discriminator_has_1720_features():
+    assert sum(count for _, count in ConvolutionSettings().discriminator_filters) == 1720
