@@ -7,7 +7,7 @@ from torch import Tensor, nn
 
 from textgan_bench.core.text import Vocabulary
 from textgan_bench.nn.discriminator import REAL, in_batches
-from textgan_bench.nn.layers import dropped, initialise
+from textgan_bench.nn.layers import Embedding, dropped, initialise
 from textgan_bench.nn.output import Softmax
 from textgan_bench.nn.recurrent import LSTM, BidirectionalLSTM, State
 from textgan_bench.nn.sampling import Decoder
@@ -105,7 +105,7 @@ class TwoPassGenerator(nn.Module):
     def __init__(self, vocabulary: Vocabulary, width: int, noisy: bool) -> None:
         super().__init__()
         self.vocabulary = vocabulary
-        embedding = nn.Embedding(vocabulary.input_size, width)
+        embedding = Embedding(vocabulary.input_size, width)
         self.first = FirstPass(vocabulary, embedding, noisy)
         self.second = SecondPass(vocabulary, embedding)
         initialise(self, width)
@@ -125,7 +125,7 @@ class MultipleInstanceDiscriminator(nn.Module):
     def __init__(self, vocabulary: Vocabulary, embedding: int, width: int) -> None:
         super().__init__()
         self.vocabulary = vocabulary
-        self.embedding = nn.Embedding(vocabulary.input_size, embedding)
+        self.embedding = Embedding(vocabulary.input_size, embedding)
         self.lstm = BidirectionalLSTM(embedding, width)
         self.output = nn.Linear(2 * width, 2)
 
