@@ -37,7 +37,10 @@ class GraphedStep(Generic[Result]):
                 with training_precision() if self.on_gpu else nullcontext():
                     return self.function()
             graph = torch.cuda.CUDAGraph()
-            with training_precision(), torch.cuda.graph(graph):
+            # cuBLAS has one workspace for each stream, which runs that share a GPU must not share.
+            stream = torch.cuda.current_stream()
+            own = None if stream == torch.cuda.default_stream() else stream
+            with training_precision(), torch.cuda.graph(graph, stream=own, capture_error_mode="thread_local"):
                 self.result = self.function()
             self.graph = graph
         self.graph.replay()

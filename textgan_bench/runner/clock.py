@@ -6,6 +6,8 @@ from time import perf_counter
 
 import torch
 
+from textgan_bench.runner.sharing import waiting
+
 
 class Clock:
     def __init__(self, device: torch.device) -> None:
@@ -15,7 +17,8 @@ class Clock:
     def read(self) -> float:
         """Waits for the GPU, whose queued work is training too."""
         if self.device.type == "cuda":
-            torch.cuda.current_stream(self.device).synchronize()
+            with waiting():
+                torch.cuda.current_stream(self.device).synchronize()
         return perf_counter() - self._zero
 
     def set(self, seconds: float) -> None:

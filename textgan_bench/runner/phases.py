@@ -26,6 +26,7 @@ from textgan_bench.runner.kept import restore, state_of
 from textgan_bench.runner.monitor import Monitor, refuse_nan
 from textgan_bench.runner.progress import progress
 from textgan_bench.runner.randomness import random_state, set_random_state
+from textgan_bench.runner.sharing import between_steps
 from textgan_bench.runner.tensor_files import load_state, save_state
 
 CHECKPOINT = "checkpoint.safetensors"
@@ -81,6 +82,7 @@ class TrainingRun:
             losses = graphed()
             named = {"loss": losses} if isinstance(losses, Tensor) else losses or {}
             self._losses |= {name: loss.detach() for name, loss in named.items()}
+            between_steps()
 
         return step
 

@@ -12,10 +12,10 @@ import torch
 
 def random_state(device: torch.device) -> dict[str, Any]:
     """Of every global generator that a method might draw on."""
-    _, keys, *rest = np.random.get_state()
+    _, keys, *rest = np.random.get_state(legacy=True)
     state = {
         "python": random.getstate(),
-        "numpy": (list(map(int, keys)), *rest),
+        "numpy": (np.asarray(keys).tolist(), *rest),
         "cpu": torch.get_rng_state(),
     }
     return state | ({"cuda": torch.cuda.get_rng_state(device)} if device.type == "cuda" else {})

@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 import torch
@@ -16,6 +16,7 @@ from textgan_bench.runner.bench import Bench, Job
 from textgan_bench.runner.monitor import Monitor
 from textgan_bench.runner.phases import CHECKPOINT, TrainingRun
 from textgan_bench.runner.randomness import random_stream
+from textgan_bench.runner.sharing import waiting
 from textgan_bench.runner.weights import BALANCED, FINAL, SELECTED, load_method, save_weights, weights_path
 from textgan_bench.runner.writers import method_writer
 
@@ -28,7 +29,9 @@ log = logging.getLogger(__name__)
 def locked(folder: Path) -> Iterator[None]:
     """No other process works on this run meanwhile."""
     folder.mkdir(parents=True, exist_ok=True)
-    with FileLock(folder / ".lock"):
+    with ExitStack() as held:
+        with waiting():
+            held.enter_context(FileLock(folder / ".lock"))
         yield
 
 
