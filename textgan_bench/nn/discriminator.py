@@ -8,8 +8,9 @@ from torch import Tensor, nn
 
 from textgan_bench.core.settings import Settings, Share, Size
 from textgan_bench.core.text import Vocabulary
+from textgan_bench.nn import kernels
 from textgan_bench.nn.convolution import PooledConvolutions
-from textgan_bench.nn.device import fixed_shapes
+from textgan_bench.nn.device import fixed_shapes, has_kernels
 from textgan_bench.nn.layers import Embedding, dropped
 from textgan_bench.nn.tokens import trimmed
 
@@ -47,7 +48,10 @@ class Highway(nn.Linear):
         super().__init__(size, 2 * size)
 
     def forward(self, features: Tensor) -> Tensor:
-        transformed, gate = super().forward(features).chunk(2, -1)
+        projected = super().forward(features)
+        if has_kernels(features):
+            return kernels.highway.Gate.apply(features, projected)
+        transformed, gate = projected.chunk(2, -1)
         return torch.lerp(features, transformed.relu(), gate.sigmoid())
 
 
