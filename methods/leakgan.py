@@ -25,7 +25,6 @@ from textgan_bench import (
     Vocabulary,
 )
 from textgan_bench.nn import (
-    REAL,
     Adam,
     Batches,
     Contest,
@@ -155,10 +154,10 @@ class LeakGAN(LanguageModelMethod):
     def values(self, tokens: Tensor) -> Tensor:
         """(batch, blocks): the mean of D over completions after each block."""
         settings, start = self.settings, self.generator.initial(len(tokens))
-        logits = judged_completions(
-            self.generator, start, tokens, settings.rollouts, self.discriminator, settings.block
+        scores = judged_completions(
+            self.generator, start, tokens, settings.rollouts, self.discriminator.probability, settings.block
         )
-        return logits.softmax(-1)[..., REAL].mean(1).T
+        return scores.mean(1).T
 
     def _plan(self, tokens: Tensor) -> tuple[Tensor, Tensor, Tensor]:
         """The tokens without spare padding, their features f_0 … f_T, and each block's goal γ."""

@@ -4,6 +4,7 @@ This follows desire2020/RankGAN, which ranks a sentence within its batch rather 
 from the opposite source. It runs SeqGAN's 200 rounds, where that code stops at 10,000.
 """
 
+from functools import partial
 from typing import ClassVar
 
 import torch
@@ -11,7 +12,16 @@ from torch import Tensor, nn
 from torch.nn.functional import normalize
 
 from textgan_bench import Corpus, Count, Field, Range, Rate, Run, Size
-from textgan_bench.nn import REAL, Adam, Contest, SentenceFeatures, controlled, dropped, masked_mean
+from textgan_bench.nn import (
+    REAL,
+    Adam,
+    Contest,
+    SentenceFeatures,
+    controlled,
+    dropped,
+    in_batches,
+    masked_mean,
+)
 from textgan_bench.nn.completions import judged_completions
 
 from .mle import MLE
@@ -89,7 +99,8 @@ class RankGAN(SeqGAN):
     def ranks(self, tokens: Tensor, ranker: Ranker) -> Tensor:
         """Q_t: the mean R of a completion among the batch's completions, with new references each time."""
         start = self.generator.initial(len(tokens))
-        features = judged_completions(self.generator, start, tokens, self.settings.rollouts, ranker)
+        read = partial(in_batches, ranker, vocabulary=self.vocabulary)
+        features = judged_completions(self.generator, start, tokens, self.settings.rollouts, read)
         time, rollouts, _, size = features.shape
-        references = ranker(ranker.references(time * rollouts)).view(time, rollouts, -1, size)
+        references = read(ranker.references(time * rollouts)).view(time, rollouts, -1, size)
         return ranker.log_ranks(features, references).exp().mean(1).T

@@ -1,19 +1,25 @@
-"""Rollouts for methods that compare completions across the batch, or want them after some tokens only."""
+"""Monte Carlo rollouts: a judge's verdict on each completion of each prefix."""
 
 from collections.abc import Callable
+from typing import TYPE_CHECKING
 
 import torch
 from torch import Tensor
 
 from textgan_bench.nn.device import fixed_shapes
-from textgan_bench.nn.discriminator import in_batches
 from textgan_bench.nn.recurrent import State
-from textgan_bench.nn.sampling import Decoder
+from textgan_bench.nn.tokens import trimmed
+
+if TYPE_CHECKING:
+    from textgan_bench.nn.sampling import Decoder
+
+CPU_STATE_BYTES = 2**26  # the most state that rollouts hold at once
+GPU_STATE_BYTES = 2**30
 
 
 @torch.no_grad()
 def judged_completions(
-    decoder: Decoder,
+    decoder: "Decoder",
     state: State,
     tokens: Tensor,
     count: int,
@@ -22,16 +28,20 @@ def judged_completions(
 ) -> Tensor:
     """(prefixes, count, batch, ...): `judge` of `count` completions after each `every` tokens.
 
-    The last prefix is the whole sentence, and one that has ended is its own completion.
+    The last prefix is the whole sentence, and one that has ended is its own completion. `judge` maps any
+    number of sentences, (n, time), to (n, ...).
     """
-    vocabulary, prefixes = decoder.vocabulary, range(every, tokens.shape[1], every)
     own = judge(tokens)
-    verdicts = own.expand(len(prefixes) + 1, count, *own.shape).clone()
+    verdicts = own.expand(len(range(0, tokens.shape[1], every)), count, *own.shape).clone()
+    prefixes = range(every, trimmed(tokens, decoder.vocabulary).shape[1], every)
     if not prefixes:
         return verdicts
-    completions = decoder.complete(state, tokens, prefixes, count)
-    if fixed_shapes(tokens):
-        verdicts[:-1] = in_batches(judge, completions.flatten(0, 2), vocabulary).view_as(verdicts[:-1])
-    elif (is_new := (completions != tokens).any(-1)).any():
-        verdicts[:-1][is_new] = in_batches(judge, completions[is_new], vocabulary)
+    state_bytes = len(prefixes) * sum(part.nbytes for part in state)
+    at_once = max(1, (GPU_STATE_BYTES if tokens.is_cuda else CPU_STATE_BYTES) // state_bytes)
+    for group in verdicts[: len(prefixes)].split(at_once, 1):
+        completions = decoder.complete(state, tokens, prefixes, group.shape[1])
+        if fixed_shapes(tokens):
+            group.copy_(judge(completions.flatten(0, 2)).view_as(group))
+        elif (is_new := (completions != tokens).any(-1)).any():
+            group[is_new] = judge(completions[is_new])
     return verdicts

@@ -15,6 +15,8 @@ from textgan_bench.nn.output import Softmax
 from textgan_bench.nn.recurrent import State
 from textgan_bench.nn.tokens import shifted, trimmed
 
+CPU_SEQUENCES = 256  # judged at a time, since a whole batch's filter scores would overflow the cache
+
 
 class Relaxed(NamedTuple):
     """Sentences, with a distribution over the vocabulary in place of each token."""
@@ -89,11 +91,10 @@ class RelationalGenerator(Autoregressive):
     def relax(self, n: int, beta: Tensor | float) -> Relaxed:
         """softmax(β (logits + Gumbel noise)) at each step. Its mode is an exact sample, and is fed back."""
         vocabulary, state = self.vocabulary, self.initial(n)
-        rows = torch.arange(n, device=state[0].device)
-        tokens = rows.new_full((n, vocabulary.max_length), vocabulary.pad)
-        previous = torch.full_like(rows, vocabulary.start)
-        drop_finished = vocabulary.is_text and not fixed_shapes(tokens)
-        weights, places = [], []
+        starts = torch.arange(n, device=state[0].device) * vocabulary.max_length  # of rows being written
+        previous = torch.full_like(starts, vocabulary.start)
+        drop_finished = vocabulary.is_text and not fixed_shapes(starts)
+        steps = []
         for time in range(vocabulary.max_length):
             memory, state = self.advance(previous, state, time)
             logits = self.output(memory)
@@ -101,16 +102,16 @@ class RelationalGenerator(Autoregressive):
             drawn = perturbed.detach().max(1).indices
             if vocabulary.is_text and not drop_finished:
                 drawn = torch.where(self._unfinished(previous), drawn, vocabulary.pad)
-            tokens[:, time].index_copy_(0, rows, drawn)
-            weights.append((perturbed * beta).softmax(1))
-            places.append(rows * vocabulary.max_length + time)
+            steps.append((drawn, (perturbed * beta).softmax(1), starts + time))
             previous = drawn
             if drop_finished:
                 alive = self._unfinished(previous)
-                rows, previous, state = rows[alive], previous[alive], (memory[alive],)
-                if not len(rows):
+                starts, previous, state = starts[alive], previous[alive], (memory[alive],)
+                if not len(starts):
                     break
-        return Relaxed(tokens, torch.cat(weights), torch.cat(places))
+        modes, weights, places = map(torch.cat, zip(*steps, strict=True))
+        tokens = modes.new_full((n * vocabulary.max_length,), vocabulary.pad).index_copy_(0, places, modes)
+        return Relaxed(tokens.view(n, -1), weights, places)
 
 
 class RepresentationDiscriminator(nn.Module):
@@ -140,8 +141,13 @@ class RepresentationDiscriminator(nn.Module):
         mask = trimmed(tokens, self.vocabulary) != self.vocabulary.pad
         sequences = embedded[:, : mask.shape[1]].transpose(1, 2)  # (batch, representations, time)
         masks = mask[:, None].expand_as(sequences)
-        features = self.convolutions(sequences.flatten(0, 1)[..., None], masks.flatten(0, 1))
-        return self.output(dropped(self.highway(features), dropout)).view(len(tokens), -1)
+        sequences, masks = sequences.flatten(0, 1)[..., None], masks.flatten(0, 1)
+        at_once = len(masks) if fixed_shapes(tokens) else CPU_SEQUENCES
+        logits = [
+            self.output(dropped(self.highway(self.convolutions(*part)), dropout))
+            for part in zip(sequences.split(at_once), masks.split(at_once), strict=True)
+        ]
+        return torch.cat(logits).view(len(tokens), -1)
 
 
 def _truncated_normal(weights: Tensor, std: float) -> None:

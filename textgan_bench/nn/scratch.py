@@ -74,7 +74,8 @@ class PrefixDiscriminator(nn.Module):
         """(batch, time): the logit that the sentence is real up to each token. Meaningless at padding."""
         short = trimmed(tokens, self.vocabulary)
         # One mask for the table, so that a word loses the same dimensions wherever it stands.
-        words = nn.functional.embedding(short.T, dropped(self.embedding.weight, dropout))
+        table = dropped(self.embedding.weight, dropout)
+        words = table.index_select(0, short.T.flatten()).unflatten(0, short.T.shape)
         inputs = torch.cat([words, self.positions[: len(words), None].expand(-1, len(short), -1)], -1)
         # Two linear maps in a row. Their product is far narrower than the second.
         offers = nn.functional.linear(
