@@ -1,7 +1,8 @@
 """CoT-strong, from Cooperative Training for Generative Modeling of Discrete Data (Lu et al., ICML 2019).
 
 No code was published for it, so this is our reading: LeakGAN's manager and worker, with the mediator's state
-in place of a discriminator's features, trained end to end by CoT's loss.
+in place of a discriminator's features, trained end to end by CoT's loss. Its prefixes are drawn just
+before the mediator's update, and so under features that are one step old.
 """
 
 import torch

@@ -25,7 +25,7 @@ class MaliGAN(LanguageModelMethod):
         generator_steps: Size = Field(default=50, description="Generator batches in a round.")
         baseline: Share = Field(default=1.0, description="Subtracted from the weights, in units of 1/batch.")
 
-        budgets = {"quick": {"generator_steps": 10}, "smoke": {"generator_steps": 2}}
+        budgets = {"quick": {"rounds": 100, "generator_steps": 15}, "smoke": {"generator_steps": 2}}
 
     def fit(self, data: Corpus, run: Run) -> None:
         settings = self.settings

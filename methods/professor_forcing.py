@@ -71,7 +71,7 @@ class ProfessorForcing(LanguageModelMethod):
 
         budgets = {
             "quick": {
-                "iterations": 600,
+                "iterations": 1600,
                 "generator_rate": 1e-3,
                 "discriminator_rate": 1e-3,
                 "discriminator_width": 32,

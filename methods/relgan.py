@@ -85,7 +85,7 @@ class RelGAN(RelationalMethod):
 
         budgets = {
             "quick": {
-                "rounds": 40,
+                "rounds": 80,
                 "generator_rate": 1e-3,
                 "discriminator_rate": 1e-3,
                 "representations": 16,
@@ -93,7 +93,7 @@ class RelGAN(RelationalMethod):
             },
             "smoke": {
                 "rounds": 2,
-                "discriminator_steps": 1,
+                "discriminator_steps": 2,
                 "representations": 4,
                 "discriminator_filters": ((2, 8), (5, 8)),
             },
@@ -133,16 +133,18 @@ class RelGAN(RelationalMethod):
 
         @run.step
         def discriminator_step() -> dict[str, Tensor]:
-            with torch.no_grad():
-                fake = self.generator.relax(settings.batch_size, beta)
-            loss = self.discriminator_loss(discriminator, real.next(), fake)
-            return {"discriminator_loss": discriminator_optimiser.minimise(loss)}
+            """All its updates of a round. The generator is the same for them, so they share one draw."""
+            fakes = self.generator.relaxed_batches(settings.discriminator_steps, settings.batch_size, beta)
+            losses = [
+                discriminator_optimiser.minimise(self.discriminator_loss(discriminator, real.next(), fake))
+                for fake in fakes
+            ]
+            return {"discriminator_loss": torch.stack(losses).mean()}
 
         for done in run.phase("adversarial", settings.rounds):
             beta.fill_(self.beta(done))
             generator_step()
-            for _ in range(settings.discriminator_steps):
-                discriminator_step()
+            discriminator_step()
 
     def beta(self, done: int) -> float:
         """β_max ^ (n / N)."""

@@ -32,7 +32,7 @@ class ScheduledSampling(LanguageModelMethod):
             default=0.4, description="The chance of a true input falls in a straight line from 1 to this."
         )
 
-        budgets = {"quick": {"steps": 1560, "generator_rate": 0.01}, "smoke": {"steps": 10}}
+        budgets = {"quick": {"steps": 3120, "generator_rate": 0.01}, "smoke": {"steps": 10}}
 
     def fit(self, data: Corpus, run: Run) -> None:
         settings = self.settings

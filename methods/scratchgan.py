@@ -54,7 +54,7 @@ class ScratchGAN(Method):
         budgets = {
             "quick": {
                 "batch_size": 64,
-                "iterations": 900,
+                "iterations": 1300,
                 "generator_rate": 0.003,
                 "discriminator_embedding": 32,
                 "discriminator_width": 32,

@@ -11,6 +11,7 @@ from textgan_bench.contract.toy import NUMBERS, TEXT, every_sentence, frequencie
 from textgan_bench.core.registry import registry
 from textgan_bench.core.suite import load_suite
 from textgan_bench.methods.relgan import RelGAN
+from textgan_bench.nn import relational
 from textgan_bench.nn.device import as_on_gpu
 from textgan_bench.nn.relational import RelationalMemory, Relaxed, RepresentationDiscriminator
 from textgan_bench.runner.plan import plan
@@ -81,6 +82,27 @@ def test_modes_of_the_relaxation_are_exact_samples(vocabulary, path):
     written = placed != vocabulary.pad
     assert written.sum() == (tokens != vocabulary.pad).sum()
     assert torch.equal(weights.argmax(1)[written], placed[written])
+
+
+@either_path
+def test_batches_drawn_together_differ_and_keep_their_own_weights(path):
+    generator = built(RelGAN, TEXT).generator
+    with path():
+        batches = list(generator.relaxed_batches(3, 50, 2.0))
+    assert len({tuple(batch.tokens.flatten().tolist()) for batch in batches}) == 3
+    for tokens, weights, places in batches:
+        placed = tokens.flatten()[places]
+        written = placed != TEXT.pad
+        assert len(tokens) == 50 and written.sum() == (tokens != TEXT.pad).sum()
+        assert torch.equal(weights.argmax(1)[written], placed[written])
+        assert not weights.requires_grad
+
+
+def test_judging_in_parts_changes_no_logit(monkeypatch):
+    judge, tokens = judge_of(TEXT), every_sentence(TEXT)
+    whole = judge(tokens)
+    monkeypatch.setattr(relational, "CPU_SEQUENCES", 7)
+    torch.testing.assert_close(judge(tokens), whole)
 
 
 def test_beta_multiplies_the_perturbed_logits():

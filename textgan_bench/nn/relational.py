@@ -1,5 +1,6 @@
 """RelGAN's networks: a relational memory that writes relaxed tokens, and a CNN that reads them."""
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import torch
@@ -112,6 +113,18 @@ class RelationalGenerator(Autoregressive):
         modes, weights, places = map(torch.cat, zip(*steps, strict=True))
         tokens = modes.new_full((n * vocabulary.max_length,), vocabulary.pad).index_copy_(0, places, modes)
         return Relaxed(tokens.view(n, -1), weights, places)
+
+    @torch.no_grad()
+    def relaxed_batches(self, count: int, n: int, beta: Tensor | float) -> Iterator[Relaxed]:
+        """`count` results of `relax`, with no gradient. A GPU writes them all in the time of one."""
+        if not fixed_shapes(self.output.weight):
+            yield from (self.relax(n, beta) for _ in range(count))
+            return
+        tokens, weights, places = self.relax(count * n, beta)
+        by_batch = (-1, count, n)  # rows are in order of time, then of sentence
+        places = places.view(by_batch)[:, 0].flatten()
+        for batch, rows in zip(tokens.split(n), weights.unflatten(0, by_batch).unbind(1), strict=True):
+            yield Relaxed(batch, rows.flatten(0, 1), places)
 
 
 class RepresentationDiscriminator(nn.Module):
