@@ -32,6 +32,17 @@ def run(
     ] = None,
     device: DeviceOption = None,
     eager: Annotated[bool, Option("--eager", help="Do without CUDA graphs.")] = False,
+    jobs: Annotated[
+        int | None,
+        Option(help="Runs side by side, on cores or GPUs.", show_default="1, or a row's seeds on a GPU"),
+    ] = None,
+    shard: Annotated[
+        str | None, Option(metavar="I/N", help="Do only the I-th of N parts of the plan.")
+    ] = None,
+    dry_run: Annotated[
+        bool, Option("--dry-run", help="List what would be trained and what is stored.")
+    ] = False,
+    tensorboard: Annotated[bool, Option("--tensorboard", help="Log curves into each run's folder.")] = False,
     column: ColumnOption = None,
     label_column: LabelColumnOption = None,
     tokenizer: TokenizerOption = None,
@@ -52,12 +63,21 @@ def run(
         settings=parse_overrides(assignments or ()),
         device=device,
         eager=eager,
+        jobs=jobs,
+        shard=shard,
+        dry_run=dry_run,
+        tensorboard=tensorboard,
         results=results,
         data_dir=data_dir,
         column=column,
         label_column=label_column,
         tokenizer=tokenizer,
     )
+    if dry_run:
+        width = max((len(label) for label, _, _ in records), default=0)
+        for label, seed, state in records:
+            print(f"{label:{width}}  seed {seed}  {state}")
+        return
     print_table(records[0].suite, results_folder(results), records[0].budget)
     if any(record.error for record in records):
         raise typer.Exit(1)

@@ -5,6 +5,12 @@ from pathlib import Path
 from uuid import uuid4
 
 
+def remove_partial_files(folder: Path) -> None:
+    """What killed writers have left. The caller knows that nobody writes there now."""
+    for partial in folder.glob(".*.partial"):
+        partial.unlink(missing_ok=True)
+
+
 def write_atomically(path: Path, content: str | bytes) -> None:
     partial = path.with_name(f".{path.name}.{uuid4().hex[:8]}.partial")
     try:

@@ -4,13 +4,13 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from importlib.resources import files
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 import yaml
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
 from textgan_bench.core.errors import InputError, unknown, validated
-from textgan_bench.core.settings import Budget, Evaluation, Size
+from textgan_bench.core.settings import Budget, Evaluation, Rate, Size
 
 BUILT_IN = Path(str(files("textgan_bench.suites")))
 YAML_SUFFIXES = (".yaml", ".yml")
@@ -48,6 +48,7 @@ class Layer(_Section):
     """Values that hold for a whole suite, or for one of its budgets."""
 
     seeds: Size | None = None
+    minutes: dict[Literal["cpu", "cuda"], Rate] = {}  # that a run usually takes, for the estimate
     evaluation: dict[str, Any] = {}
     settings: dict[str, dict[str, Any]] = {}  # by method id, label or "all"
 
@@ -83,6 +84,10 @@ class Suite:
     def seeds(self, budget: Budget) -> int:
         counts = [layer.seeds for layer in self.layers(budget) if layer.seeds]
         return counts[-1] if counts else 3 if budget == "paper" else 1
+
+    def minutes(self, budget: Budget, device: str) -> float | None:
+        stated: dict[str, float] = {k: v for layer in self.layers(budget) for k, v in layer.minutes.items()}
+        return stated.get(device)
 
     def evaluation(self, budget: Budget) -> Evaluation:
         values = {key: value for layer in self.layers(budget) for key, value in layer.evaluation.items()}

@@ -35,6 +35,8 @@ class Training(BaseModel):
     curves: list[Curve] = []
     train_seconds: float = 0.0  # stages included; evaluation and checkpoints left out
     seconds_per_epoch: float | None = None
+    evaluation_seconds: float = 0.0  # spent on the curves; stages left out
+    shared_by: int = 1  # the most runs that had the device at once, this one included; it inflates times
     parameters: int = 0
     selected_by: str = ""  # the validation score that chose the selected checkpoint
     selected_at: Position | None = None  # step 0 is the model that the phase started from
@@ -63,5 +65,6 @@ class Record(BaseModel):
     scores: dict[Checkpoint, dict[str, Score]] = {}
     conservative_scores: dict[Checkpoint, dict[str, Score]] = {}  # at temperature 2/3: the starred row
     frontiers: dict[Checkpoint, Frontier] = {}
+    scoring_seconds: float = 0.0  # spent on the scores, frontiers and samples
     device: str = "cpu"
     versions: dict[str, str] = {}  # of packages, and "commit" where the code ran from a checkout

@@ -48,6 +48,8 @@ class Bench:
     results: Path
     device: torch.device
     eager: bool = False
+    tensorboard: bool = False
+    shared_by: int = 1  # runs on the device at once
 
     @cached_property
     def evaluation(self) -> Evaluation:

@@ -4,97 +4,168 @@ import logging
 import platform
 import subprocess
 import traceback
+from contextlib import suppress
 from datetime import datetime
-from functools import cache
+from functools import cache, partial
 from importlib.metadata import version
 from pathlib import Path
+from time import perf_counter
 from typing import Any
 
 import torch
 
 from textgan_bench.core.errors import InputError
 from textgan_bench.core.files import write_atomically
-from textgan_bench.results.record import Record
+from textgan_bench.results.record import Curve, Record, Training
 from textgan_bench.results.store import RECORD, DamagedFileError, read_record, run_folder, write_record
 from textgan_bench.runner.bench import Bench, Job
-from textgan_bench.runner.scoring import columns, score_run, score_truth
-from textgan_bench.runner.train import locked, trained
+from textgan_bench.runner.scoring import columns, forget_scores, is_scored, score_run, score_truth
+from textgan_bench.runner.tensorboard import write_events
+from textgan_bench.runner.threads import fixed_threads
+from textgan_bench.runner.train import locked, stored_training, trained
 
 TRACEBACK = "traceback.txt"
 
 log = logging.getLogger(__name__)
 
 
-def execute(job: Job, bench: Bench, requested: datetime) -> Record:
-    """Train and score whatever is missing. A failure is recorded with its cause, and is not raised."""
-    folder, method = bench.folder(job), job.method
-    with locked(folder):
-        record = _record(
-            folder,
-            bench,
-            requested,
-            label=job.label,
-            method=method.name,
-            title=(method.title or method.__name__) if job.label == method.name else job.label,
-            seed=job.seed,
-            recipe=bench.recipe(job),
-            position=job.position,
-            settings=job.settings.model_dump(mode="json"),
-            overrides=dict(job.overrides),
-            likelihood=method.likelihood if method.can("log_prob") else "none",
-            baseline=method.baseline,
-        )
-        try:
-            training = trained(job, bench)
+def execute(job: Job, bench: Bench, requested: datetime, last_try: bool = True) -> Record | None:
+    """Train and score whatever is missing. A failure is recorded with its cause, and is not raised.
+
+    Unless this is the last try, a failure that other runs may have caused gives None and no record.
+    """
+    folder, began = bench.folder(job), perf_counter()
+    try:
+        with locked(folder):
+            record = _run_record(job, bench, requested)
+            observer = partial(_show_curves, record, folder) if bench.tensorboard else None
+            training = trained(job, bench, observer=observer)
             if training != record.training:  # other weights than the stored scores describe
-                record.training, record.scores, record.conservative_scores, record.frontiers = (
-                    training,
-                    {},
-                    {},
-                    {},
-                )
+                forget_scores(record, folder)
+                record.training = training
+            if record.error or not record.scores:
+                record.device, record.versions, record.error = _device_name(bench), _versions(), None
             score_run(record, job, bench)
-            (folder / TRACEBACK).unlink(missing_ok=True)
-        except InputError:
-            raise
-        except Exception as error:
-            record.error = f"{type(error).__name__}: {error}"
-            log.error("%s failed. %s (see %s)", job, record.error, folder / TRACEBACK)
-            write_atomically(folder / TRACEBACK, traceback.format_exc())
-        write_record(folder, record)
+            _store(record, folder, bench)
+    except InputError:
+        raise
+    except (Exception, SystemExit) as error:
+        if not last_try and _may_be_anothers_doing(error, bench):
+            return None
+        cause = ": ".join(filter(None, [type(error).__name__, str(error)]))
+        return record_failure(job, bench, requested, cause, traceback.format_exc())
+    log.info("%s: done in %.0f s", job, perf_counter() - began)
+    return record
+
+
+def renewed(job: Job, bench: Bench, requested: datetime) -> Record | None:
+    """The stored record, now the one last asked for, if its run needs no more work."""
+    folder = bench.folder(job)
+    with suppress(DamagedFileError, OSError):
+        if is_scored(read_record(folder), job, bench):
+            with locked(folder):
+                record = _run_record(job, bench, requested)
+                if stored_training(folder, bench) == record.training:
+                    _store(record, folder, bench)
+                    return record
+    return None
+
+
+def record_failure(job: Job, bench: Bench, requested: datetime, cause: str, trace: str = "") -> Record:
+    folder = bench.folder(job)
+    record = _run_record(job, bench, requested, quietly=True)
+    # Where only the renewal of a good record failed, as on a full disk, that record stays.
+    intact = is_scored(record, job, bench) and _has_weights(folder, bench)
+    record.error, where = cause, ""
+    try:
+        with locked(folder):
+            if not intact:
+                write_record(folder, record)
+            if trace:
+                write_atomically(folder / TRACEBACK, trace)
+                where = f" (see {folder / TRACEBACK})"
+    except OSError as error:
+        where = f" (and that could not be stored: {error})"
+    log.error("%s failed. %s%s", job, cause, where)
     return record
 
 
 def execute_truth(bench: Bench, requested: datetime) -> Record:
     """The row for the oracle, or for held-out real text."""
-    label, title = ("oracle", "Oracle") if bench.oracle else ("real", "Real text")
+    label, title = ("real", "Real text") if bench.dataset.vocabulary.is_text else ("oracle", "Oracle")
     recipe = bench.dataset.digest[:12]
     folder = run_folder(bench.results, bench.suite.name, bench.budget, label, 0, recipe)
-    with locked(folder):
+    if bench.device.type == "cuda":
+        torch.cuda.set_device(bench.device)
+    with locked(folder), fixed_threads():
         likelihood = "exact" if bench.oracle else "none"
         names = {"label": label, "method": label, "title": title}
-        record = _record(
-            folder, bench, requested, **names, seed=0, recipe=recipe, position=-1, likelihood=likelihood
-        )
+        fields = names | {"seed": 0, "recipe": recipe, "position": -1, "likelihood": likelihood}
+        record = _record(folder, bench, requested, fields)
+        if not record.scores:
+            record.device = _device_name(bench)
         score_truth(record, folder, bench)
         write_record(folder, record)
     return record
 
 
-def _record(folder: Path, bench: Bench, requested: datetime, **fields: Any) -> Record:
+def _may_be_anothers_doing(error: BaseException, bench: Bench) -> bool:
+    # On a CPU, torch reports a lack of memory as a plain RuntimeError.
+    no_memory = isinstance(error, MemoryError | torch.OutOfMemoryError) or "allocate memory" in str(error)
+    return isinstance(error, torch.AcceleratorError) or (no_memory and bench.shared_by > 1)
+
+
+def _has_weights(folder: Path, bench: Bench) -> bool:
+    with suppress(DamagedFileError, OSError):
+        return stored_training(folder, bench) is not None
+    return False
+
+
+def _store(record: Record, folder: Path, bench: Bench) -> None:
+    if bench.tensorboard:
+        write_events(record, folder)
+    write_record(folder, record)
+    (folder / TRACEBACK).unlink(missing_ok=True)
+
+
+def _show_curves(record: Record, folder: Path, curves: list[Curve]) -> None:
+    write_events(record.model_copy(update={"training": Training(curves=curves)}), folder)
+
+
+def _run_record(job: Job, bench: Bench, requested: datetime, quietly: bool = False) -> Record:
+    method = job.method
+    fields = {
+        "label": job.label,
+        "method": method.name,
+        "title": (method.title or method.__name__) if job.label == method.name else job.label,
+        "seed": job.seed,
+        "recipe": bench.recipe(job),
+        "position": job.position,
+        "settings": job.settings.model_dump(mode="json"),
+        "overrides": dict(job.overrides),
+        "likelihood": method.likelihood if method.can("log_prob") else "none",
+        "baseline": method.baseline,
+    }
+    return _record(bench.folder(job), bench, requested, fields, quietly)
+
+
+def _record(
+    folder: Path, bench: Bench, requested: datetime, fields: dict[str, Any], quietly: bool = False
+) -> Record:
     """What is stored of the run, under the present request."""
-    stored: dict[str, Any] = {}
+    stored: dict[str, Any] = {"device": bench.device.type, "versions": _versions()}
     if (folder / RECORD).exists():
         try:
             stored = dict(read_record(folder))
         except DamagedFileError as error:
-            log.warning("%s. It is made again.", error)
-    if not stored or stored["error"]:
-        gpu = torch.cuda.get_device_name(bench.device) if bench.device.type == "cuda" else None
-        stored |= {"device": f"cuda ({gpu})" if gpu else "cpu", "versions": _versions(), "error": None}
+            log.log(logging.DEBUG if quietly else logging.WARNING, "%s. It is made again.", error)
     suite = {"suite": bench.suite.name, "suite_version": bench.suite.version, "metrics": columns(bench)}
     request = {"budget": bench.budget, "data": bench.dataset.digest, "requested": requested}
-    return Record(**stored | suite | request | fields)
+    return Record.model_validate(stored | suite | request | fields)
+
+
+def _device_name(bench: Bench) -> str:
+    return f"cuda ({torch.cuda.get_device_name(bench.device)})" if bench.device.type == "cuda" else "cpu"
 
 
 @cache
@@ -103,5 +174,6 @@ def _versions() -> dict[str, str]:
     versions["python"] = platform.python_version()
     if ((checkout := Path(__file__).parents[2]) / ".git").exists():
         command = ["git", "-C", str(checkout), "describe", "--always", "--dirty", "--abbrev=12"]
-        versions["commit"] = subprocess.run(command, capture_output=True, text=True).stdout.strip()
+        with suppress(OSError):  # a cluster's nodes may have no git
+            versions["commit"] = subprocess.run(command, capture_output=True, text=True).stdout.strip()
     return versions

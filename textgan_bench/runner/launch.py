@@ -1,24 +1,27 @@
 """Running a whole suite."""
 
 import logging
+import os
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from datetime import UTC, datetime
 from pathlib import Path
-from time import perf_counter
 from typing import Any
 
 import torch
 
-from textgan_bench.core.errors import unknown
+from textgan_bench.core.errors import InputError, unknown
 from textgan_bench.core.settings import BUDGETS, Budget
 from textgan_bench.core.suite import load_suite
-from textgan_bench.data.dataset import load_dataset
-from textgan_bench.metrics.registry import get_metric
-from textgan_bench.results.record import Record
 from textgan_bench.results.store import results_folder
-from textgan_bench.runner.bench import Bench, choose_device
-from textgan_bench.runner.execute import execute, execute_truth
-from textgan_bench.runner.plan import plan
+from textgan_bench.runner.bench import Bench, Job, choose_device
+from textgan_bench.runner.execute import execute_truth, renewed
+from textgan_bench.runner.forecast import Planned, expected_time, state_of
+from textgan_bench.runner.order import Order
+from textgan_bench.runner.pool import run_here
+from textgan_bench.runner.schedule import parse_shard, shard_of
+from textgan_bench.runner.tensorboard import require_tensorboard
+from textgan_bench.runner.threads import CPU_THREADS
 
 log = logging.getLogger(__name__)
 
@@ -32,33 +35,81 @@ def run(
     settings: Mapping[str, Any] | None = None,
     device: str | None = None,
     eager: bool = False,
+    jobs: int | None = None,
+    shard: str | None = None,
+    dry_run: bool = False,
+    tensorboard: bool = False,
     results: str | Path | None = None,
     data_dir: str | Path | None = None,
     column: str | None = None,
     label_column: str | None = None,
     tokenizer: str | None = None,
-) -> list[Record]:
-    """Train and score what is not yet stored. `settings` maps METHOD.KEY to a value, as --set does."""
+) -> list[Any]:
+    """Train and score what is not yet stored, and return the records, the oracle's or real text's first.
+
+    `settings` maps METHOD.KEY to a value, as --set does, and `shard` is "I/N". A dry run stores nothing,
+    and returns a (label, seed, state) for each run.
+    """
     loaded = load_suite(suite, column=column, label_column=label_column, tokenizer=tokenizer)
     chosen = choose_device(device)
-    budget = budget or ("paper" if chosen.type == "cuda" else "quick")
-    if budget not in BUDGETS:
+    part = parse_shard("1/1" if shard is None else shard)
+    if jobs is not None and jobs < 1:
+        raise InputError(f"The number of jobs cannot be {jobs}; it is at least 1.")
+    if budget is not None and budget not in BUDGETS:
         raise unknown("budget", budget, BUDGETS)
-    jobs = plan(loaded, budget, methods, seeds, settings)
-    loaded.evaluation(budget)
-    for id in loaded.metrics:
-        get_metric(id)
-    dataset = load_dataset(loaded, Path(data_dir) if data_dir else None)
-    for note in dataset.notes:
+    if tensorboard:
+        require_tensorboard()
+    order = Order(
+        suite=loaded,
+        budget=budget or ("paper" if chosen.type == "cuda" else "quick"),
+        methods=(methods,) if isinstance(methods, str) else tuple(methods),
+        seeds=seeds,
+        settings=dict(settings or {}),
+        eager=eager,
+        tensorboard=tensorboard,
+        results=_usable(results_folder(results)),
+        data_dir=Path(data_dir) if data_dir else None,
+        requested=datetime.now(UTC),
+    )
+    bench = order.bench(chosen)
+    for note in bench.dataset.notes:
         log.info("%s", note)
-    if chosen.type == "cuda":
-        torch.cuda.set_device(chosen)
-    bench = Bench(loaded, budget, dataset, results_folder(results), chosen, eager)
-    log.info("%s: %d runs at the %s budget on %s.", loaded.name, len(jobs), budget, chosen)
-    requested = datetime.now(UTC)
-    records = [execute_truth(bench, requested)]
-    for job in jobs:
-        began = perf_counter()
-        records.append(execute(job, bench, requested))
-        log.info("%s: %.0f s", job, perf_counter() - began)
-    return records
+    mine = shard_of(order.jobs, bench, *part)
+    planned = [Planned(job.label, job.seed, state_of(job, bench)) for job in mine]
+    gpus = 0 if chosen.type == "cpu" else 1 if ":" in (device or "") else torch.cuda.device_count()
+    lanes = min(jobs or 1, gpus or max(1, (os.cpu_count() or 1) // CPU_THREADS))
+    _announce(mine, planned, bench, lanes, by_default=budget is None)
+    if dry_run:
+        return planned
+
+    kept = {str(job): renewed(job, bench, order.requested) for job in mine}
+    left = [job for job in mine if not kept[str(job)]]
+    truth = execute_truth(bench, order.requested)
+    made = run_here(order, bench, left, jobs or 1, gpus)
+    return [truth, *(kept | dict(zip(map(str, left), made, strict=True))).values()]
+
+
+def _usable(results: Path) -> Path:
+    nearest = next(path for path in (results, *results.absolute().parents) if path.exists())
+    if not nearest.is_dir():
+        raise InputError(f"Results cannot be stored in {results}: {nearest} is a file.")
+    return results
+
+
+def _announce(jobs: list[Job], planned: list[Planned], bench: Bench, lanes: int, by_default: bool) -> None:
+    states = Counter(one.state for one in planned)
+    why = " (the default there; --budget changes it)" if by_default else ""
+    counts = ", ".join(f"{count} {state}" for state, count in states.items()) or "none in this shard"
+    log.info(
+        "%s on %s at the %s budget%s. Runs: %s.",
+        bench.suite.name,
+        bench.device.type,
+        bench.budget,
+        why,
+        counts,
+    )
+    untrained = [
+        job for job, one in zip(jobs, planned, strict=True) if one.state in ("to train", "to resume")
+    ]
+    if untrained:
+        log.info("%s", expected_time(untrained, bench, lanes))

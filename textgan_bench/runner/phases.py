@@ -31,6 +31,8 @@ from textgan_bench.runner.tensor_files import load_state, save_state
 
 CHECKPOINT = "checkpoint.safetensors"
 
+Observer = Callable[[list[Curve]], None]  # is told all curves so far after each evaluation
+
 log = logging.getLogger(__name__)
 
 
@@ -55,16 +57,18 @@ class TrainingRun:
         device: torch.device,
         eager: bool,
         train_stage: Callable[[type[Method]], tuple[Any, Training]],
+        shared_by: int = 1,
+        observer: Observer | None = None,
     ) -> None:
         self.title, self.monitor, self.device, self.eager = title, monitor, device, eager
-        self._train_stage = train_stage
+        self._train_stage, self._shared_by, self._observer = train_stage, shared_by, observer
         self.checkpoint = folder / CHECKPOINT
         self.levels = [Level()]
         self._kept: dict[str, Any] = {}
         self._steps: list[GraphedStep[Losses]] = []
         self._losses: dict[str, Tensor | float] = {}
         self._stage_curves: list[Curve] = []
-        self._phase_began = 0.0
+        self._phase_began = self._evaluation_seconds = 0.0
         self._seconds_per_epoch: float | None = None
         self._saved = self._read_checkpoint()
         self._saved_at = monotonic()
@@ -90,6 +94,7 @@ class TrainingRun:
         seconds = self._clock.read()
         method, training = self._train_stage(stage)
         self._clock.set(seconds + training.train_seconds)
+        self._shared_by = max(self._shared_by, training.shared_by)
         self._stage_curves += [curve.model_copy(update={"pretraining": True}) for curve in training.curves]
         return method
 
@@ -154,6 +159,8 @@ class TrainingRun:
             curves=self._stage_curves + self.monitor.curves,
             train_seconds=self._clock.read(),
             seconds_per_epoch=self._seconds_per_epoch,
+            evaluation_seconds=self._evaluation_seconds,
+            shared_by=self._shared_by,
             parameters=self.monitor.method.parameter_count(),
             selected_by=self.monitor.selected_by,
             selected_at=self.monitor.selected_at(),
@@ -165,6 +172,9 @@ class TrainingRun:
     def _evaluate(self, step: int) -> None:
         with self._clock.stopped() as seconds:
             self.monitor.evaluate(step, seconds, self._loss_values())
+            self._evaluation_seconds += self._clock.read() - seconds
+            if self._observer:
+                self._observer(self._stage_curves + self.monitor.curves)
 
     def _checkpoint_if_due(self) -> None:
         if monotonic() - self._saved_at >= self.checkpoint_seconds:
@@ -181,9 +191,13 @@ class TrainingRun:
                 "random": random_state(self.device),
                 "monitor": self.monitor.state_dict(),
                 "losses": losses,
-                "times": (seconds, self._phase_began, self._seconds_per_epoch),
+                "times": (seconds, self._phase_began, self._seconds_per_epoch, self._evaluation_seconds),
+                "shared_by": self._shared_by,
             }
-            save_state(self.checkpoint, state)
+            try:
+                save_state(self.checkpoint, state)
+            except OSError as error:
+                log.warning("%s goes on without a new checkpoint: %s", self.title, error)
         self._saved_at = monotonic()
 
     def _read_checkpoint(self) -> dict[str, Any]:
@@ -202,7 +216,8 @@ class TrainingRun:
         restore(self._kept, saved["kept"])
         self.monitor.load_state_dict(saved["monitor"])
         self._losses = saved["losses"]
-        seconds, self._phase_began, self._seconds_per_epoch = saved["times"]
+        seconds, self._phase_began, self._seconds_per_epoch, self._evaluation_seconds = saved["times"]
+        self._shared_by = max(self._shared_by, saved["shared_by"])
         for step in self._steps:
             step.reset()
         set_random_state(saved["random"], self.device)

@@ -3,11 +3,13 @@
 from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
+from time import perf_counter
+from typing import NoReturn
 
 from textgan_bench.core.files import write_atomically
 from textgan_bench.core.method import Method
 from textgan_bench.core.score import Frontier, Score
-from textgan_bench.metrics.evidence import Evidence
+from textgan_bench.metrics.evidence import Evidence, Writer
 from textgan_bench.metrics.frontier import frontier_signature, measure_frontier
 from textgan_bench.metrics.registry import METRICS, OUTPUT_RATES, get_metric
 from textgan_bench.metrics.scoring import compute, signature
@@ -52,9 +54,7 @@ class Sitting:
         return {id: self.known[signed] for id, signed in signatures.items()}
 
     def summed(self, id: str) -> Score:
-        ids = AT_BEST[id][1]
-        signed = "+".join(signature(part, self.evidence) for part in ids)
-        signed = f"{id}|{signed}"
+        ids, signed = AT_BEST[id][1], _summed_signature(id, self.evidence)
         if signed not in self.known:
             parts = self.scores(ids).values()
             reason = next((part.reason for part in parts if part.value is None), None)
@@ -68,9 +68,53 @@ class Sitting:
         return self.frontier
 
 
+def is_scored(record: Record, job: Job, bench: Bench) -> bool:
+    """Whether the record holds all that the suite asks for now. It takes no model and no GPU."""
+    if record.error or not record.scores or not _has_samples(bench.folder(job), bench):
+        return False
+    # Signatures depend on what a writer can do, and never call it.
+    writer = Writer(_never, _never if job.method.can("log_prob") else None)
+    oracle = None if bench.dataset.vocabulary.is_text else Writer(_never, _never)
+    evidence = Evidence(writer, bench.dataset, bench.evaluation, oracle)
+    cooler = replace(evidence, temperature=CONSERVATIVE_TEMPERATURE)
+    for checkpoint in CHECKPOINTS:
+        scores, starred = record.scores.get(checkpoint, {}), record.conservative_scores.get(checkpoint, {})
+        for id in columns(bench):
+            found: list[tuple[Score | Frontier | None, str]] = []
+            if METRICS[id].computed or id in FROM_TRAINING:
+                found.append((scores.get(id), signature(id, evidence)))
+            if METRICS[id].computed and job.method.conservative:
+                found.append((starred.get(id), signature(id, cooler)))
+            if id in AT_BEST:
+                found.append((scores.get(id), _summed_signature(id, evidence)))
+            if id == "frontier_gain" and (writer.log_prob or not oracle):  # the oracle's needs likelihoods
+                found.append((record.frontiers.get(checkpoint), frontier_signature(evidence)))
+            if any(stored is None or stored.signature != signed for stored, signed in found):
+                return False
+    return True
+
+
+def _never(*_: object) -> NoReturn:
+    raise AssertionError("A signature must not run the model.")
+
+
+def _has_samples(folder: Path, bench: Bench) -> bool:
+    path = folder / SAMPLES
+    return path.exists() and path.read_bytes().count(b"\n") == bench.evaluation.samples
+
+
+def _summed_signature(id: str, evidence: Evidence) -> str:
+    return f"{id}|{'+'.join(signature(part, evidence) for part in AT_BEST[id][1])}"
+
+
+def forget_scores(record: Record, folder: Path) -> None:
+    record.scores, record.conservative_scores, record.frontiers, record.scoring_seconds = {}, {}, {}, 0.0
+    (folder / SAMPLES).unlink(missing_ok=True)
+
+
 def score_run(record: Record, job: Job, bench: Bench) -> None:
     """Bring the record's scores up to date with the suite, and write the samples beside it."""
-    folder = bench.folder(job)
+    folder, began = bench.folder(job), perf_counter()
     by_content: dict[bytes, Sitting] = {}
     sittings = {}
     for checkpoint in (FINAL, SELECTED, BALANCED):
@@ -80,7 +124,7 @@ def score_run(record: Record, job: Job, bench: Bench) -> None:
         method = load_method(job.method, job.settings, path, bench.device)
         sitting = Sitting(bench.evidence(method_writer(method, job.seed, bench.device, remember=True)))
         sittings[checkpoint] = by_content.setdefault(path.read_bytes(), sitting)
-        if checkpoint == FINAL and not (folder / SAMPLES).exists():
+        if checkpoint == FINAL and not _has_samples(folder, bench):
             _write_samples(folder, method, sitting.evidence, job, bench)
     _fill(record, sittings, job.method.conservative)
     for id in record.metrics:
@@ -91,6 +135,7 @@ def score_run(record: Record, job: Job, bench: Bench) -> None:
                 scores[id] = Score(
                     value=value, signature=signed, reason="no steps" if value is None else None
                 )
+    record.scoring_seconds += perf_counter() - began
 
 
 def score_truth(record: Record, folder: Path, bench: Bench) -> None:
@@ -114,8 +159,10 @@ def _fill(record: Record, sittings: dict[str, Sitting], conservative: bool, swee
         record.scores[checkpoint] |= sitting.scores(record.metrics)
         if conservative:
             record.conservative_scores[checkpoint] = sitting.scores(record.metrics, CONSERVATIVE_TEMPERATURE)
-        if sweep and "frontier_gain" in record.metrics and (frontier := sitting.measured_frontier()):
-            record.frontiers[checkpoint] = frontier
+        if sweep and "frontier_gain" in record.metrics:
+            record.frontiers.pop(checkpoint, None)
+            if frontier := sitting.measured_frontier():
+                record.frontiers[checkpoint] = frontier
     for id in record.metrics:
         if id in AT_BEST:
             for scores in record.scores.values():
