@@ -24,7 +24,7 @@ def methods(
     from textgan_bench.runner.listing_methods import method_rows, setting_lines
 
     chosen = find_methods(method) if method else []
-    _print(method_rows(chosen))
+    print_rows(method_rows(chosen))
     for one in chosen:
         print(f"\nSettings of {one.name}, before a suite's own. Change one with --set {one.name}.KEY=VALUE\n")
         print("\n".join(setting_lines(one)))
@@ -34,14 +34,14 @@ def suites() -> None:
     """The built-in suites."""
     from textgan_bench.runner.listing import suite_rows
 
-    _print(suite_rows())
+    print_rows(suite_rows())
 
 
 def metrics() -> None:
     """Every metric, and which direction is better."""
     from textgan_bench.runner.listing import metric_rows
 
-    _print(metric_rows())
+    print_rows(metric_rows())
 
 
 def runs(
@@ -57,12 +57,12 @@ def runs(
 
     rows = run_rows(results_folder(results), suite, budget)
     if len(rows) > 1:
-        _print(rows)
+        print_rows(rows)
     else:
         log.info("There are no %sruns in %s.", "such " if suite or budget else "", results_folder(results))
 
 
-def _print(rows: "Rows") -> None:
+def print_rows(rows: "Rows") -> None:
     """Wrapped to a terminal; in a pipe each row stays on one line."""
     from rich.console import Console
     from rich.table import Column, Table
