@@ -102,7 +102,7 @@ def _references(
         if test is None:
             raise InputError("Say what to score against: give --suite or --test.")
         training = None if train is None else _source(train)
-        dataset = dataset_from_files(_source(test), training, tokenizer or "nltk")
+        dataset = dataset_from_files(_source(test), training, tokenizer)
         return dataset, load_suite("text").evaluation(budget)
     if test is not None or train is not None:
         raise InputError("A suite brings its own text. Give either --suite, or --test and --train.")
