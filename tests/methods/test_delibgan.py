@@ -6,10 +6,11 @@ import torch
 from torch.nn.functional import pad
 
 from tests.methods.support import BareRun, built, exact_values, fitted, gradient, sharpened, truth
-from textgan_bench import Corpus
+from textgan_bench import Corpus, Vocabulary
 from textgan_bench.contract.toy import NUMBERS, TEXT, every_sentence, frequencies
 from textgan_bench.methods.delibgan import DelibGAN1, DelibGAN2, DelibMLE
-from textgan_bench.nn.deliberation import Sketch
+from textgan_bench.nn.deliberation import STRETCH, Sketch
+from textgan_bench.nn.device import as_on_gpu
 
 both_kinds_of_text = pytest.mark.parametrize("vocabulary", [NUMBERS, TEXT], ids=["numbers", "text"])
 ADVERSARIAL = {
@@ -80,6 +81,23 @@ def test_both_passes_follow_the_papers_equations():
         recurrent = second.lstm.step(torch.cat([f[previous], context])[None], recurrent)
         expected.append(second.output(recurrent[0][0]).log_softmax(0)[token])
     torch.testing.assert_close(second.log_prob(state, torch.tensor([sentence] * 2))[0], torch.stack(expected))
+
+
+def test_dropping_finished_sentences_changes_no_score_and_no_gradient():
+    vocabulary = Vocabulary.of_words(["a", "b"], max_length=3 * STRETCH)
+    generator = built(DelibMLE, vocabulary).generator
+    lengths = torch.tensor([3, 2 * STRETCH + 2, STRETCH, 1, STRETCH + 1])[:, None]
+    time = torch.arange(vocabulary.max_length)
+    tokens = torch.randint(1, vocabulary.size, (len(lengths), len(time)))
+    tokens = tokens.masked_fill(time == lengths - 1, vocabulary.end).masked_fill(
+        time >= lengths, vocabulary.pad
+    )
+    state = generator.handed_over(generator.first.sample(len(tokens)))
+    found = generator.second.log_prob(state, tokens)
+    with as_on_gpu():
+        expected = generator.second.log_prob(state, tokens)
+    torch.testing.assert_close(found, expected)
+    torch.testing.assert_close(gradient(found.sum(), generator), gradient(expected.sum(), generator))
 
 
 @both_kinds_of_text

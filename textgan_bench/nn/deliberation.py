@@ -6,12 +6,15 @@ import torch
 from torch import Tensor, nn
 
 from textgan_bench.core.text import Vocabulary
+from textgan_bench.nn.device import fixed_shapes
 from textgan_bench.nn.discriminator import REAL, in_batches
 from textgan_bench.nn.layers import Embedding, dropped, initialise
 from textgan_bench.nn.output import Softmax
 from textgan_bench.nn.recurrent import LSTM, BidirectionalLSTM, State
 from textgan_bench.nn.sampling import Decoder
 from textgan_bench.nn.tokens import masked_mean, shifted, trimmed, widened
+
+STRETCH = 8  # on a CPU, G2 drops finished sentences after every so many tokens, since attention is costly
 
 
 class Sketch(NamedTuple):
@@ -85,13 +88,25 @@ class SecondPass(Decoder):
         return state[0], state
 
     def hidden(self, state: State, tokens: Tensor, dropout: float = 0.0) -> Tensor:
-        """(batch, time, width): the state from which each token is predicted."""
+        """(batch, time, width): the state from which each token is predicted; meaningless at padding."""
         words = dropped(self.embedding(shifted(tokens, self.vocabulary)), dropout, same_over_time=True)
+        if fixed_shapes(tokens) or not self.vocabulary.is_text:
+            return dropped(self._read(words, state)[0], dropout, same_over_time=True)
+        rows, pieces = torch.arange(len(tokens), device=tokens.device), []
+        for stretch, first in zip(words.split(STRETCH, 1), tokens.T[::STRETCH], strict=True):
+            alive = (first[rows] != self.vocabulary.pad).nonzero()[:, 0]
+            rows, state = rows[alive], tuple(part.index_select(0, alive) for part in state)
+            hidden, state = self._read(stretch.index_select(0, rows), state)
+            pieces.append(torch.zeros_like(stretch).index_copy(0, rows, hidden))
+        return dropped(torch.cat(pieces, 1), dropout, same_over_time=True)
+
+    def _read(self, words: Tensor, state: State) -> tuple[Tensor, State]:
+        """h at every step, and the last state."""
         steps = []
         for word in words.unbind(1):
             state = self.step(word, state)
             steps.append(state[0])
-        return dropped(torch.stack(steps, 1), dropout, same_over_time=True)
+        return torch.stack(steps, 1), state
 
     def log_prob(self, state: State, tokens: Tensor, temperature: float = 1.0) -> Tensor:
         """log G2(x_t | x_<t, x̂), zero after the end token."""
