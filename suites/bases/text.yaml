@@ -10,3 +10,8 @@ budgets:
   quick:
     settings:
       all: {width: 32, pretrain_steps: 1000}
+      # A step costs more on text than on the synthetic test, and rollouts grow with the length squared.
+      sentigan: &penalties {rounds: 100, discriminator_pretraining: 40}
+      delibgan-1: *penalties
+      delibgan-2: *penalties
+      cot: {iterations: 400}
