@@ -8,6 +8,8 @@ import pytest
 # Before torch loads, and through the environment, so that a test's own processes compute the same numbers.
 if "PYTEST_XDIST_WORKER" in os.environ:
     os.environ["OMP_NUM_THREADS"] = "1"
+    # A run fixes its own number of threads, and idle ones would spin on the other workers' cores.
+    os.environ["OMP_WAIT_POLICY"] = "PASSIVE"
 
 
 def pytest_xdist_auto_num_workers(config: pytest.Config) -> int:

@@ -18,6 +18,7 @@ from textgan_bench.metrics.registry import METRICS
 from textgan_bench.results.store import results_folder
 from textgan_bench.runner.bench import Bench, Job, choose_device
 from textgan_bench.runner.plan import plan
+from textgan_bench.runner.threads import fixed_threads
 from textgan_bench.runner.tune_file import check_output, pinned, write_suite
 from textgan_bench.runner.tune_search import Space, Trial, changed, search
 from textgan_bench.runner.tune_stages import first_stage
@@ -71,7 +72,8 @@ def tune(
     jobs = [replace(job, seed=SEED) for job in plan(loaded, budget, methods, seeds=1)]
     if chosen.type == "cuda":
         torch.cuda.set_device(chosen)
-    dataset = load_dataset(loaded, data_dir)
+    with fixed_threads():
+        dataset = load_dataset(loaded, data_dir)
     bench = for_tuning(Bench(loaded, budget, dataset, results_folder(results), chosen, eager))
     objective = _objective(objective, jobs, dataset.vocabulary.is_text)
     starts = _starts(jobs, bench)

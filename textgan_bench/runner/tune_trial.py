@@ -13,6 +13,7 @@ from textgan_bench.metrics.evidence import Writer
 from textgan_bench.metrics.scoring import compute, signature
 from textgan_bench.runner.bench import Bench, Job
 from textgan_bench.runner.monitor import DivergedError
+from textgan_bench.runner.threads import fixed_threads
 from textgan_bench.runner.train import locked, trained
 from textgan_bench.runner.weights import FINAL, load_method, weights_path
 from textgan_bench.runner.writers import method_writer
@@ -46,7 +47,7 @@ def trial_score(job: Job, bench: Bench, objective: Objective) -> Score:
     folder, metric = bench.folder(job), METRIC_OF[objective]
     path = folder / f"{objective}.json"
     signed = signature(metric, bench.evidence(Writer(lambda n, _: bench.dataset.validation)))
-    with locked(folder):
+    with locked(folder), fixed_threads():
         with suppress(FileNotFoundError, ValidationError):
             if (stored := Score.model_validate_json(path.read_bytes())).signature == signed:
                 return stored
