@@ -33,6 +33,7 @@ def verdicts(method: type[Method]) -> Iterator[Verdict]:
             name: Trial(method, vocabulary, Path(scratch, name)) for name, vocabulary in CORPORA.items()
         }
         blocked = ""
+        outcome: Outcome
         for clause in CLAUSES:
             outcome, reason = ("skipped", blocked) if blocked else _tried(clause, trials)
             if outcome == "FAILED" and clause in (training, shapes):  # the others would only repeat it

@@ -78,14 +78,14 @@ def tune(
     objective = _objective(objective, jobs, dataset.vocabulary.is_text)
     starts = _starts(jobs, bench)
     log.info(
-        "%s: %d trials for each of %d methods at the %s budget on %s, scored by %s on validation data.",
-        *(loaded.name, trials, len(starts), budget, chosen, objective),
+        "%s on %s at the %s budget, by %s on validation data. Methods: %d. Trials for each: %d.",
+        *(loaded.name, chosen, budget, objective, len(starts), trials),
     )
     rows = sorted(_search_all(starts, bench, trials, objective), key=lambda row: row.job.position)
     keys: dict[str, set[str]] = {}
     for row in rows:
         keys.setdefault(row.job.method.name, set()).update(row.keys)
-    description = f"{loaded.name}, with {trials} trials a method at the {budget} budget, by {objective}."
+    description = f"{loaded.name}, tuned by {objective} with --trials {trials} --budget {budget}."
     write_suite(output, suite, data, loaded, budget, [row.job for row in rows], keys, description)
     return Tuning(rows, objective, budget, output)
 
