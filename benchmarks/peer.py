@@ -29,7 +29,17 @@ def instructor(name: str, real: torch.Tensor, device: torch.device) -> Any:
     trainer.oracle_data = import_module("utils.data_loader").GenDataIter(real)
     trainer.log = logging.getLogger("peer")
     trainer.cal_metrics = trainer.comb_metrics = lambda fmt_str: ""
+    trainer.optimize_multi = update_together
     return trainer
+
+
+def update_together(optimisers: list[torch.optim.Optimizer], losses: list[torch.Tensor]) -> None:
+    """The peer's LeakGAN steps between two backward passes, which today's torch refuses. This does less."""
+    for optimiser in optimisers:
+        optimiser.zero_grad()
+    torch.autograd.backward(losses)
+    for optimiser in optimisers:
+        optimiser.step()
 
 
 def main() -> None:
@@ -46,8 +56,8 @@ def main() -> None:
     # Its truncated normal is slow, and no job's time depends on the weights.
     config.gen_init = config.dis_init = "uniform"
     config.CUDA, config.max_seq_len, config.k_label = on_gpu, options.length, 1
-    # A CPU takes minutes over sixteen rollouts, which are a plain loop over one.
-    config.rollout_num = ROLLOUTS if on_gpu else 1
+    config.rollout_num = 1
+    rollouts = ROLLOUTS if on_gpu else 1  # a CPU takes minutes over sixteen, which are a plain loop over one
     loaders, real = import_module("utils.data_loader"), torch.randint(SIZE, (SENTENCES, options.length))
 
     def job(name: str, warming: bool) -> Callable[[], object]:
@@ -64,9 +74,7 @@ def main() -> None:
             return lambda: own.train_dis_epoch(own.dis, examples, torch.nn.CrossEntropyLoss(), own.dis_opt)
         if name == "rewards":
             rollout = import_module("utils.rollout").ROLLOUT(own.gen, on_gpu)
-            return lambda: rollout.get_reward(
-                real[:BATCH].to(device), 1 if warming else config.rollout_num, own.dis
-            )
+            return lambda: rollout.get_reward(real[:BATCH].to(device), 1 if warming else rollouts, own.dis)
         if name == "CoT":
             return lambda: (own.adv_train_generator(1), own.train_mediator(0, 1))
         if name == "RelGAN":
@@ -75,12 +83,10 @@ def main() -> None:
 
     timings = {}
     for name in options.jobs:
-        with_rollouts = name in ("rewards", "SentiGAN", "LeakGAN")
-        if on_gpu or not with_rollouts:
-            with patch.object(config, "rollout_num", 1):
-                job(name, warming=True)()
+        if on_gpu or name not in ("rewards", "SentiGAN", "LeakGAN"):
+            job(name, warming=True)()
         timings[name] = seconds(job(name, warming=False), device, patience=2)
-        timings[name] *= ROLLOUTS / config.rollout_num if with_rollouts else 1
+        timings[name] *= ROLLOUTS / rollouts if name == "rewards" else 1
     print(json.dumps(timings))
 
 

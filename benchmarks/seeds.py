@@ -36,9 +36,8 @@ def main() -> None:
     parser = ArgumentParser(description=__doc__)
     parser.add_argument("--device")
     device = choose_device(parser.parse_args().device)
-    print(
-        f"{machine(device)}\n\n| Method | One seed | Five seeds | Ratio | Training alone |\n|---|--:|--:|--:|--:|"
-    )
+    print(f"{machine(device)}\n")
+    print("| Method | One seed | Five seeds | Ratio | Training alone |\n|---|--:|--:|--:|--:|")
     for method, settings in SHORTENED.items():
         timed(method, 1, str(device), dict.fromkeys(settings, 1))  # loads the libraries and kernels
         (one, training), (five, together) = (timed(method, seeds, str(device), settings) for seeds in (1, 5))

@@ -26,8 +26,8 @@ TITLES = {
     "CoT": "CoT iteration",
     "schedule": "SeqGAN's whole schedule, summed",
     "MaliGAN": "MaliGAN generator step",
-    "SentiGAN": "SentiGAN generator step, 16 rollouts",
-    "LeakGAN": "LeakGAN generator step, 16 rollouts",
+    "SentiGAN": "SentiGAN generator step, 1 rollout",
+    "LeakGAN": "LeakGAN generator step, 1 rollout",
     "RelGAN": "RelGAN round, 1 + 5 steps",
 }
 # How often SeqGAN's published schedule does each job.
@@ -50,13 +50,17 @@ def core_jobs(length: int, device: torch.device) -> dict[str, float]:
 
 
 def rival_jobs(length: int, device: torch.device) -> dict[str, float]:
-    """With the peer's sizes wherever its defaults differ from ours."""
-    timings = {}
-    for name, settings in {"MaliGAN": {}, "SentiGAN": {}, "LeakGAN": {"rollouts": 16}}.items():
-        timings[name] = Steps(name.lower(), length, device, **settings).seconds("generator_step")
-    relgan = Steps("relgan", length, device)
-    timings["RelGAN"] = relgan.seconds("generator_step") + relgan.seconds("discriminator_step", 5)
-    return timings
+    """With one rollout on both sides, since the peer takes minutes over more."""
+    rounds = {
+        "MaliGAN": ({}, ["generator_step"]),
+        "SentiGAN": ({"rollouts": 1}, ["generator_step"]),
+        "LeakGAN": ({"rollouts": 1}, ["manager_and_worker_step'"]),
+        "RelGAN": ({}, ["generator_step", "discriminator_step"]),
+    }
+    return {
+        name: sum(map(Steps(name.lower(), length, device, **settings).seconds, steps))
+        for name, (settings, steps) in rounds.items()
+    }
 
 
 def peer_jobs(checkout: Path, length: int, device: torch.device, jobs: list[str]) -> dict[str, float]:

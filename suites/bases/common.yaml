@@ -7,7 +7,7 @@ budgets:
       jsd_samples: 1000
       likelihood_sentences: 2000
       wmd_samples: 200
-      critic_steps: 200
+      critic_steps: 100
       temperatures: [0.5, 0.67, 0.8, 1.0, 1.2]
       frontier_samples: 500
       curve_points: 8

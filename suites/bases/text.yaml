@@ -7,6 +7,12 @@ budgets:
   paper:
     settings:
       all: {width: 200, pretrain_rate: 0.001, dropout: 0.5}
+      # Their authors' settings for text.
+      relgan: {rounds: 2000, beta_max: 100}
+      leakgan: {generator_rate: 0.001, stretches: 16, interleaved_share: 0.05}
+      # Ours: the usual dropout for a Transformer, and the synthetic test's step count on any corpus.
+      transformer: {dropout: 0.1}
+      scheduled-sampling: {steps: 46800}
   quick:
     settings:
       all: {width: 32, pretrain_steps: 1000}

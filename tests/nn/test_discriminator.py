@@ -10,6 +10,7 @@ from textgan_bench.nn import (
     PooledConvolutions,
     discriminator,
 )
+from textgan_bench.nn.device import training_precision
 
 
 def plain_features(network, inputs, mask):
@@ -36,6 +37,22 @@ def test_convolutions(device, batch, time, embedding, filters):
     )
 
 
+@pytest.mark.parametrize("loudness", [1e-12, 1, 1e9])
+def test_convolutions_in_training_precision_keep_three_digits(device, loudness):
+    network = PooledConvolutions(64, [(1, 70), (3, 5), (10, 9)]).to(device)
+    # Eighths and their products are exact at any precision, so that the same windows win.
+    network.weight.data = (network.weight * 64).round() / 8
+    inputs = (torch.randn(20, 12, 64, device=device) * 8).round().div(8)
+    inputs.requires_grad_()
+    mask, upstream = torch.ones(20, 12, dtype=torch.bool, device=device), torch.randn(20, 84, device=device)
+    sources = [inputs, *network.parameters()]
+    exact = torch.autograd.grad(network(inputs, mask), sources, upstream)
+    with training_precision():
+        ours = torch.autograd.grad(network(inputs, mask), sources, upstream * loudness)
+    for one, other in zip(ours, exact, strict=True):
+        assert (one / loudness - other).norm() < 1e-3 * other.norm()
+
+
 def plain_highway(layer, y):
     (a_matrix, c_matrix), (a, c) = layer.weight.chunk(2), layer.bias.chunk(2)
     gate = (y @ c_matrix.T + c).sigmoid()
@@ -59,7 +76,7 @@ def test_loss_is_cross_entropy_and_a_tenth_of_the_output_layers_squares(device, 
         squares = network.output.weight.square().sum() + network.output.bias.square().sum()
         return cross_entropy(network(tokens), classes) + 0.1 * squares
 
-    inputs = [random_sentences(9, words(8)), torch.randint(classes, (9,))]
+    inputs = [random_sentences(70, words(8)), torch.randint(classes, (70,))]
     assert_same_as_plain(
         small_discriminator(words(8), classes), ConvolutionalDiscriminator.loss, plain, inputs, device
     )

@@ -5,7 +5,7 @@ from tests.methods.support import chances, exact_values, sharpened
 from tests.nn.support import assert_drawn_from
 from textgan_bench import RewardSettings
 from textgan_bench.contract.toy import NUMBERS, TEXT, every_sentence, frequencies
-from textgan_bench.nn import LanguageModel, controlled, sampling
+from textgan_bench.nn import LanguageModel, completions, controlled
 
 
 @pytest.fixture(params=[TEXT, NUMBERS], ids=["text", "numbers"])
@@ -25,14 +25,14 @@ def test_sentences_follow_the_models_distribution(case, device):
 
 def test_completions_keep_their_prefixes(case, device):
     model, sentences, _ = case
-    completions = model.complete(model.initial(len(sentences)), sentences.to(device), [1, 2], 2).cpu()
-    for prefix, rows in zip([1, 2], completions, strict=True):
+    written = model.complete(model.initial(len(sentences)), sentences.to(device), [1, 2], 2).cpu()
+    for prefix, rows in zip([1, 2], written, strict=True):
         assert (rows[:, :, :prefix] == sentences[:, :prefix]).all()
         assert frequencies(rows.flatten(0, 1), model.vocabulary).sum() == pytest.approx(1)
 
 
 def test_rollouts_estimate_each_prefixs_value(case, device, monkeypatch):
-    monkeypatch.setattr(sampling, "CPU_STATE_BYTES", 50_000)  # several groups of rollouts
+    monkeypatch.setattr(completions, "CPU_STATE_BYTES", 50_000)  # several groups of rollouts
     model, sentences, probabilities = case
 
     def score(tokens):

@@ -7,6 +7,9 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from textgan_bench.nn import Adam
+from textgan_bench.nn.graph import GraphedStep
+
 SEED = 0
 WIDTH = 128
 KERNEL = 4
@@ -61,20 +64,23 @@ def critic_gap(
         for side in (real, generated)
     )
     length = real.shape[1]
-    with torch.random.fork_rng(devices=[]):
-        torch.default_generator.manual_seed(SEED)
-        critic = Critic(symbols, length).to(device)
-    random = torch.Generator(device).manual_seed(SEED)
-    optimiser = torch.optim.Adam(critic.parameters(), lr=1e-4, betas=(0.5, 0.9), fused=True)
 
     def batch(side: Tensor) -> Tensor:
-        return side[torch.randint(len(side), (BATCH,), generator=random, device=device)]
+        return side[torch.randint(len(side), (BATCH,), device=device)]
 
-    for _ in range(steps):
-        mix = torch.rand(BATCH, length, 1, generator=random, device=device)
-        optimiser.zero_grad()
-        critic.loss(batch(real_seen), batch(generated_seen), mix).backward()
-        optimiser.step()
+    def step() -> None:
+        mix = torch.rand(BATCH, length, 1, device=device)
+        optimiser.minimise(critic.loss(batch(real_seen), batch(generated_seen), mix))
+
+    with torch.random.fork_rng(devices=[real_seen.device] if real_seen.is_cuda else []):
+        torch.default_generator.manual_seed(SEED)
+        if real_seen.is_cuda:
+            torch.cuda.manual_seed(SEED)
+        critic = Critic(symbols, length).to(device)
+        optimiser = Adam(critic, 1e-4, betas=(0.5, 0.9))
+        graphed = GraphedStep(step, real_seen.device)
+        for _ in range(steps):
+            graphed()
     with torch.no_grad():
         scores = [
             torch.cat([critic(critic.embed(part)) for part in side.split(SCORING_BATCH)]).cpu().double()

@@ -14,7 +14,8 @@ if TYPE_CHECKING:
     from textgan_bench.nn.sampling import Decoder
 
 CPU_STATE_BYTES = 2**26  # the most state that rollouts hold at once
-GPU_STATE_BYTES = 2**30
+GPU_STATE_BYTES = 2**28
+GPU_ROOM = 10  # times the state, for all that a step makes of it
 
 
 @torch.no_grad()
@@ -38,6 +39,10 @@ def judged_completions(
         return verdicts
     state_bytes = len(prefixes) * sum(part.nbytes for part in state)
     at_once = max(1, (GPU_STATE_BYTES if tokens.is_cuda else CPU_STATE_BYTES) // state_bytes)
+    if tokens.is_cuda:
+        # The batch grows at each step, and a graph can neither reuse a smaller block nor give it back. So the
+        # allocator gets one large block to cut them all from.
+        tokens.new_empty(GPU_ROOM * state_bytes * min(at_once, count), dtype=torch.uint8)
     for group in verdicts[: len(prefixes)].split(at_once, 1):
         completions = decoder.complete(state, tokens, prefixes, group.shape[1])
         if fixed_shapes(tokens):

@@ -18,6 +18,7 @@ REAL = 0  # the class of real text; generated text is the last class
 
 CPU_SENTENCES = 256  # scored at a time
 GPU_SENTENCES = 8192
+KERNEL_CLASSES = 8
 
 
 class ConvolutionSettings(Settings):
@@ -90,11 +91,13 @@ class ConvolutionalDiscriminator(nn.Module):
         return self.output(dropped(self.features(tokens), dropout))
 
     def loss(self, tokens: Tensor, classes: Tensor) -> Tensor:
-        loss = nn.functional.cross_entropy(self(tokens, self.settings.discriminator_dropout), classes)
-        if not self.settings.discriminator_l2:
-            return loss
-        weights = torch.cat([self.output.weight.flatten(), self.output.bias])
-        return loss.add(weights @ weights, alpha=self.settings.discriminator_l2)
+        features = dropped(self.features(tokens), self.settings.discriminator_dropout)
+        weight, bias, penalty = self.output.weight, self.output.bias, self.settings.discriminator_l2
+        if has_kernels(features) and len(bias) <= KERNEL_CLASSES:
+            return kernels.classifier.PenalisedCrossEntropy.apply(features, weight, bias, classes, penalty)
+        loss = nn.functional.cross_entropy(self.output(features), classes)
+        weights = torch.cat([weight.flatten(), bias])
+        return loss.add(weights @ weights, alpha=penalty)
 
     def probability(self, tokens: Tensor, of_class: int = REAL) -> Tensor:
         """(n,) with no dropout and no gradient, for any number of sentences."""

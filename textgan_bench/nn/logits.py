@@ -112,7 +112,7 @@ class LogProb(torch.autograd.Function):
         return _joined([_picked(logits, tokens[rows]) for logits, rows in blocks], hidden)
 
     @staticmethod
-    def backward(ctx: Any, upstream: Tensor) -> tuple[Tensor | None, ...]:  # type: ignore[override]
+    def backward(ctx: Any, upstream: Tensor) -> tuple[Tensor | None, ...]:
         hidden, weight, bias, tokens = ctx.saved_tensors
         return *_sweep(hidden, weight, bias, surprise_rule(tokens, -upstream))[1], None
 
@@ -128,7 +128,7 @@ class WeightedSum(torch.autograd.Function):
         return values @ weights
 
     @staticmethod
-    def backward(ctx: Any, upstream: Tensor) -> tuple[Tensor | None, ...]:  # type: ignore[override]
+    def backward(ctx: Any, upstream: Tensor) -> tuple[Tensor | None, ...]:
         return *torch._foreach_mul(ctx.gradients, upstream), None, None
 
 

@@ -6,12 +6,10 @@ import torch
 from torch import Tensor, nn
 
 from textgan_bench.core.text import Vocabulary
+from textgan_bench.nn.completions import judged_completions
 from textgan_bench.nn.device import fixed_shapes
 from textgan_bench.nn.output import Softmax
 from textgan_bench.nn.recurrent import State
-
-CPU_STATE_BYTES = 2**26  # the most state that rollouts hold at once
-GPU_STATE_BYTES = 2**30
 
 
 class Decoder(nn.Module):
@@ -71,7 +69,6 @@ class Decoder(nn.Module):
                 writing = (places, drawn, *advanced)
         return sentences.view(len(prefixes), count, batch, length)
 
-    @torch.no_grad()
     def rollout_values(
         self, state: State, tokens: Tensor, count: int, score: Callable[[Tensor], Tensor]
     ) -> Tensor:
@@ -79,27 +76,7 @@ class Decoder(nn.Module):
 
         From a sentence's last token on, that is exactly its own score. `score` maps (n, time) to (n,).
         """
-        batch, length = tokens.shape
-        own = score(tokens)
-        is_open = self._unfinished(tokens).T  # (time, batch)
-        open_steps = length - 1 if fixed_shapes(tokens) else min(length - 1, int(is_open.any(1).sum()))
-        values = own.repeat(length, 1)
-        if not open_steps:
-            return values.T
-        state_bytes = open_steps * sum(part.nbytes for part in state)
-        at_once = max(1, (GPU_STATE_BYTES if tokens.is_cuda else CPU_STATE_BYTES) // state_bytes)
-        totals = own.new_zeros(open_steps, batch)
-        for done in range(0, count, at_once):
-            completions = self.complete(state, tokens, range(1, open_steps + 1), min(at_once, count - done))
-            if fixed_shapes(tokens):
-                totals += score(completions.flatten(0, 2)).view(open_steps, -1, batch).sum(1)
-            else:
-                wanted = completions.transpose(1, 2)[is_open[:open_steps]]  # (open prefixes, count, time)
-                totals[is_open[:open_steps]] += score(wanted.flatten(0, 1)).view(len(wanted), -1).sum(1)
-        values[:open_steps] = torch.where(is_open[:open_steps], totals / count, own)
-        return values.T
+        return judged_completions(self, state, tokens, count, score).mean(1).T
 
     def _unfinished(self, previous: Tensor) -> Tensor:
-        if self.vocabulary.end is None:
-            return torch.ones_like(previous, dtype=torch.bool)
         return (previous != self.vocabulary.end) & (previous != self.vocabulary.pad)

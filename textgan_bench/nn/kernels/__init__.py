@@ -6,6 +6,6 @@ from typing import Any
 
 def __getattr__(name: str) -> Any:
     """A kernel's module loads on first use, since Triton is there only with a GPU build of torch."""
-    if name not in ("adam", "convolution", "highway", "lstm", "softmax"):
+    if name not in ("adam", "classifier", "convolution", "highway", "lstm", "softmax"):
         raise AttributeError(name)
     return import_module(f"{__name__}.{name}")

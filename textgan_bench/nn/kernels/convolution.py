@@ -1,6 +1,9 @@
 """Every filter width in one launch, with the maximum over time taken before anything is stored.
 
 A program takes one block of filters of one width, and a tile of 8 sentences by 8 positions at a time.
+
+Where TF32 is allowed, the factors are float16 instead. That keeps the same ten bits of each number, and
+tensor cores take it in any layout, as the backward pass needs. Sums stay in float32.
 """
 
 from collections.abc import Sequence
@@ -106,10 +109,15 @@ def _forward(
 
 @triton.jit
 def _winners(upstream, places, sentence, number, exists, batch, size):
-    """For a tile's rows, each filter's gradient and the window that it flows through."""
+    """For a tile's rows, each filter's gradient and the window that it flows through.
+
+    The gradients are in a unit, also returned, that puts the largest near the top of float16's range.
+    """
     place, inside = sentence[:, None] * size + number[None, :], (sentence < batch)[:, None] & exists[None, :]
     window = tl.load(places + place, inside, -1)
-    return tl.where(window >= 0, tl.load(upstream + place, inside, 0.0), 0.0), window
+    gradient = tl.where(window >= 0, tl.load(upstream + place, inside, 0.0), 0.0)
+    scale = tl.maximum(tl.max(tl.abs(gradient)) / 16384, 1e-30)
+    return gradient / scale, window, scale
 
 
 @triton.jit(do_not_specialize=["batch", "time"])
@@ -124,7 +132,7 @@ def _backward(
     if job < block_count * tiles:
         width, number, exists, weight_rows = _block(blocks, job // tiles)
         sentence, offset, length = _tile_rows(share * SHARE + job % tiles * SENTENCES, lengths, batch)
-        gradient, window = _winners(upstream, places, sentence, number, exists, batch, size)
+        gradient, window, scale = _winners(upstream, places, sentence, number, exists, batch, size)
         longest = tl.max(length)
         for start in range(0, longest, POSITIONS):
             position = start + offset
@@ -133,9 +141,10 @@ def _backward(
             for tap in range(tl.maximum(start - latest, 0), tl.minimum(width, start + POSITIONS)):
                 flowing = tl.where(window == (position - tap)[:, None], gradient, 0.0)
                 lines = _lines(weight, weight_rows + tap, exists, EMBEDDING, DEPTH)
-                total = tl.dot(flowing, lines, total, input_precision=PRECISION)
+                total = tl.dot(flowing.to(lines.dtype), lines, total, input_precision=PRECISION)
             target = d_inputs + (sentence * time + position)[:, None] * EMBEDDING + unit
-            tl.atomic_add(target, total, (position < length)[:, None] & (unit < EMBEDDING), sem="relaxed")
+            wanted = (position < length)[:, None] & (unit < EMBEDDING)
+            tl.atomic_add(target, total * scale, wanted, sem="relaxed")
     else:
         _weight_gradient(
             inputs, lengths, upstream, places, blocks, taps + 2 * (job - block_count * tiles),
@@ -154,17 +163,18 @@ def _weight_gradient(
     tap, unit = tl.load(job + 1), tl.arange(0, DEPTH)[None, :]
     sentence = begin + tl.arange(0, SHARE).to(tl.int64)
     length = tl.load(lengths + sentence, sentence < batch, 0)
-    gradient, window = _winners(upstream, places, sentence, number, exists, batch, size)
+    gradient, window, scale = _winners(upstream, places, sentence, number, exists, batch, size)
     if tap == 0:
-        tl.store(d_bias + number, tl.sum(gradient, 0), exists)
+        tl.store(d_bias + number, tl.sum(gradient, 0) * scale, exists)
     gradient, window = tl.trans(gradient), tl.trans(window)
     total = tl.zeros((FILTERS, DEPTH), tl.float32)
     for position in range(tl.maximum(tl.max(length) - width, 0) + 1):
         words = _lines(inputs, sentence * time + position + tap, position + tap < length, EMBEDDING, DEPTH)
-        total = tl.dot(tl.where(window == position, gradient, 0.0), words, total, input_precision=PRECISION)
+        flowing = tl.where(window == position, gradient, 0.0)
+        total = tl.dot(flowing.to(words.dtype), words, total, input_precision=PRECISION)
     tl.store(
         d_weight + (weight_rows + tap)[:, None] * EMBEDDING + unit,
-        total,
+        total * scale,
         exists[:, None] & (unit < EMBEDDING),
     )
 
@@ -183,6 +193,8 @@ class PooledConvolution(torch.autograd.Function):
         inputs, (batch, time, embedding), size = inputs.contiguous(), inputs.shape, len(bias)
         ctx.tables = blocks, _ = _tables(filters, inputs.device)
         features = inputs.new_empty(batch, size)
+        if dot_precision() == "tf32":
+            inputs, weight = inputs.half(), weight.half()
         places = torch.empty_like(features, dtype=torch.int32) if save else blocks
         _forward[(triton.cdiv(batch, SENTENCES.value), len(blocks))](
             inputs, lengths, weight, bias, blocks, features, places, batch, time, size,
@@ -196,8 +208,8 @@ class PooledConvolution(torch.autograd.Function):
         (inputs, weight, lengths, places), (blocks, taps) = ctx.saved_tensors, ctx.tables
         (batch, time, embedding), size = inputs.shape, places.shape[1]
         shares = triton.cdiv(batch, SHARE.value)
-        d_inputs = torch.zeros_like(inputs)
-        d_weight, d_bias = weight.new_empty(shares, *weight.shape), weight.new_empty(shares, size)
+        d_inputs = torch.zeros_like(inputs, dtype=torch.float32)
+        d_weight, d_bias = d_inputs.new_empty(shares, *weight.shape), d_inputs.new_empty(shares, size)
         _backward[(len(blocks) * (SHARE.value // SENTENCES.value) + len(taps), shares)](
             inputs, lengths, weight, upstream[0].contiguous(), places, blocks, taps,
             d_inputs, d_weight, d_bias, batch, time, size, len(weight), len(blocks),
