@@ -1,5 +1,7 @@
 """textgan-bench run"""
 
+import logging
+import os
 from typing import Annotated, Literal
 
 import typer
@@ -39,6 +41,11 @@ def run(
     shard: Annotated[
         str | None, Option(metavar="I/N", help="Do only the I-th of N parts of the plan.")
     ] = None,
+    launcher: Annotated[Literal["local", "slurm"], Option(help="Where the runs are carried out.")] = "local",
+    slurm: Annotated[
+        list[str] | None,
+        Option(metavar="KEY=VALUE", help="An sbatch option: partition=gpu, time=240, gpus=1."),
+    ] = None,
     dry_run: Annotated[
         bool, Option("--dry-run", help="List what would be trained and what is stored.")
     ] = False,
@@ -50,29 +57,39 @@ def run(
     data_dir: DataDirOption = None,
 ) -> None:
     """Train and score a suite's methods, then print the table."""
+    # A run takes two threads even where it was offered one core; spinning ones would then crawl.
+    if os.environ.get("OMP_NUM_THREADS") == "1" or os.cpu_count() == 1:
+        os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
+
     from textgan_bench.cli.table import print_table
     from textgan_bench.results.store import results_folder
     from textgan_bench.runner import launch
     from textgan_bench.runner.plan import parse_overrides
 
-    records = launch.run(
-        suite,
-        method or (),
-        budget=budget,
-        seeds=seeds,
-        settings=parse_overrides(assignments or ()),
-        device=device,
-        eager=eager,
-        jobs=jobs,
-        shard=shard,
-        dry_run=dry_run,
-        tensorboard=tensorboard,
-        results=results,
-        data_dir=data_dir,
-        column=column,
-        label_column=label_column,
-        tokenizer=tokenizer,
-    )
+    try:
+        records = launch.run(
+            suite,
+            method or (),
+            budget=budget,
+            seeds=seeds,
+            settings=parse_overrides(assignments or ()),
+            device=device,
+            eager=eager,
+            jobs=jobs,
+            shard=shard,
+            launcher=launcher,
+            slurm={key: value or True for key, _, value in (option.partition("=") for option in slurm or ())},
+            dry_run=dry_run,
+            tensorboard=tensorboard,
+            results=results,
+            data_dir=data_dir,
+            column=column,
+            label_column=label_column,
+            tokenizer=tokenizer,
+        )
+    except KeyboardInterrupt:
+        logging.getLogger(__name__).warning("Stopped. The same command goes on from the last checkpoints.")
+        raise
     if dry_run:
         width = max((len(label) for label, _, _ in records), default=0)
         for label, seed, state in records:

@@ -19,7 +19,7 @@ from textgan_bench.core.files import write_atomically
 from textgan_bench.results.record import Curve, Record, Training
 from textgan_bench.results.store import RECORD, DamagedFileError, read_record, run_folder, write_record
 from textgan_bench.runner.bench import Bench, Job
-from textgan_bench.runner.scoring import columns, forget_scores, is_scored, score_run, score_truth
+from textgan_bench.runner.scoring import DRAFT, columns, forget_scores, is_scored, score_run, score_truth
 from textgan_bench.runner.tensorboard import write_events
 from textgan_bench.runner.threads import fixed_threads
 from textgan_bench.runner.train import locked, stored_training, trained
@@ -125,7 +125,8 @@ def _store(record: Record, folder: Path, bench: Bench) -> None:
     if bench.tensorboard:
         write_events(record, folder)
     write_record(folder, record)
-    (folder / TRACEBACK).unlink(missing_ok=True)
+    for name in (TRACEBACK, DRAFT):
+        (folder / name).unlink(missing_ok=True)
 
 
 def _show_curves(record: Record, folder: Path, curves: list[Curve]) -> None:

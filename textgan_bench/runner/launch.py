@@ -4,9 +4,10 @@ import logging
 import os
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 import torch
 
@@ -20,6 +21,7 @@ from textgan_bench.runner.forecast import Planned, expected_time, state_of
 from textgan_bench.runner.order import Order
 from textgan_bench.runner.pool import run_here
 from textgan_bench.runner.schedule import parse_shard, shard_of
+from textgan_bench.runner.slurm import choose_cluster, require_slurm, run_on_slurm
 from textgan_bench.runner.tensorboard import require_tensorboard
 from textgan_bench.runner.threads import CPU_THREADS
 
@@ -37,6 +39,8 @@ def run(
     eager: bool = False,
     jobs: int | None = None,
     shard: str | None = None,
+    launcher: Literal["local", "slurm"] = "local",
+    slurm: Mapping[str, Any] | None = None,
     dry_run: bool = False,
     tensorboard: bool = False,
     results: str | Path | None = None,
@@ -47,11 +51,18 @@ def run(
 ) -> list[Any]:
     """Train and score what is not yet stored, and return the records, the oracle's or real text's first.
 
-    `settings` maps METHOD.KEY to a value, as --set does, and `shard` is "I/N". A dry run stores nothing,
-    and returns a (label, seed, state) for each run.
+    `settings` maps METHOD.KEY to a value, as --set does, `shard` is "I/N", and `slurm` holds sbatch's
+    options. A dry run stores nothing, and returns a (label, seed, state) for each run.
     """
     loaded = load_suite(suite, column=column, label_column=label_column, tokenizer=tokenizer)
-    chosen = choose_device(device)
+    if launcher not in ("local", "slurm"):
+        raise unknown("launcher", launcher, ("local", "slurm"))
+    if slurm and launcher != "slurm":
+        raise InputError("--slurm has no effect without --launcher slurm.")
+    cluster = choose_cluster(slurm or {}, device) if launcher == "slurm" else None
+    if cluster and not dry_run:
+        require_slurm()
+    chosen = cluster.device if cluster else choose_device(device)
     part = parse_shard("1/1" if shard is None else shard)
     if jobs is not None and jobs < 1:
         raise InputError(f"The number of jobs cannot be {jobs}; it is at least 1.")
@@ -78,14 +89,19 @@ def run(
     planned = [Planned(job.label, job.seed, state_of(job, bench)) for job in mine]
     gpus = 0 if chosen.type == "cpu" else 1 if ":" in (device or "") else torch.cuda.device_count()
     lanes = min(jobs or 1, gpus or max(1, (os.cpu_count() or 1) // CPU_THREADS))
+    lanes = (jobs or len(mine)) if cluster else lanes
     _announce(mine, planned, bench, lanes, by_default=budget is None)
     if dry_run:
         return planned
 
     kept = {str(job): renewed(job, bench, order.requested) for job in mine}
     left = [job for job in mine if not kept[str(job)]]
-    truth = execute_truth(bench, order.requested)
-    made = run_here(order, bench, left, jobs or 1, gpus)
+    if cluster and left:
+        truth, *made = run_on_slurm(order, bench, left, cluster, jobs)
+    elif cluster:  # all is stored, and this machine may have no GPU
+        truth, made = execute_truth(replace(bench, device=torch.device("cpu")), order.requested), []
+    else:
+        truth, made = execute_truth(bench, order.requested), run_here(order, bench, left, jobs or 1, gpus)
     return [truth, *(kept | dict(zip(map(str, left), made, strict=True))).values()]
 
 

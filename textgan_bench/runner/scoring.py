@@ -1,6 +1,7 @@
 """Scoring saved weights. A stored score is kept as long as its signature holds."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from time import perf_counter
@@ -22,6 +23,8 @@ from textgan_bench.runner.writers import evaluating, held_out_writer, method_wri
 CONSERVATIVE_TEMPERATURE = 2 / 3
 CHECKPOINTS: tuple[Checkpoint, ...] = ("final", "selected")
 SKETCHES_KEPT = 50
+DRAFT = "scoring.json"  # the record so far, while scoring takes long
+DRAFT_SECONDS = 10.0
 
 # Scores that are sums of others at a checkpoint chosen on validation data.
 AT_BEST = {"nll_test_best": (SELECTED, ["nll_test"]), "nll_sum_best": (BALANCED, ["nll_oracle", "nll_test"])}
@@ -115,6 +118,18 @@ def forget_scores(record: Record, folder: Path) -> None:
 def score_run(record: Record, job: Job, bench: Bench) -> None:
     """Bring the record's scores up to date with the suite, and write the samples beside it."""
     folder, began = bench.folder(job), perf_counter()
+    with suppress(OSError, ValueError):
+        draft = Record.model_validate_json((folder / DRAFT).read_bytes())
+        if draft.training == record.training:
+            record.scores, record.conservative_scores = draft.scores, draft.conservative_scores
+            record.frontiers, record.scoring_seconds = draft.frontiers, draft.scoring_seconds
+
+    def keep_draft() -> None:
+        nonlocal began
+        if (seconds := perf_counter() - began) >= DRAFT_SECONDS:
+            record.scoring_seconds, began = record.scoring_seconds + seconds, began + seconds
+            write_atomically(folder / DRAFT, record.model_dump_json())
+
     by_content: dict[bytes, Sitting] = {}
     sittings = {}
     for checkpoint in (FINAL, SELECTED, BALANCED):
@@ -126,7 +141,7 @@ def score_run(record: Record, job: Job, bench: Bench) -> None:
         sittings[checkpoint] = by_content.setdefault(path.read_bytes(), sitting)
         if checkpoint == FINAL and not _has_samples(folder, bench):
             _write_samples(folder, method, sitting.evidence, job, bench)
-    _fill(record, sittings, job.method.conservative)
+    _fill(record, sittings, job.method.conservative, measured=keep_draft)
     for id in record.metrics:
         if id in FROM_TRAINING:
             value = getattr(record.training, id)
@@ -142,12 +157,20 @@ def score_truth(record: Record, folder: Path, bench: Bench) -> None:
     """The same for the row that a table starts with: the oracle, or held-out text."""
     sitting = Sitting(bench.evidence(bench.oracle or held_out_writer(bench.dataset)))
     _fill(record, dict.fromkeys((FINAL, SELECTED, BALANCED), sitting), False, sweep=bench.oracle is not None)
+    if _has_samples(folder, bench):
+        return
     samples = sitting.evidence.writer.sample(bench.evaluation.samples, 1.0)
     lexicon, separator = bench.dataset.lexicon, bench.dataset.vocabulary.separator
     write_atomically(folder / SAMPLES, _lines(separator.join(lexicon[id] for id in row) for row in samples))
 
 
-def _fill(record: Record, sittings: dict[str, Sitting], conservative: bool, sweep: bool = True) -> None:
+def _fill(
+    record: Record,
+    sittings: dict[str, Sitting],
+    conservative: bool,
+    sweep: bool = True,
+    measured: Callable[[], None] = lambda: None,
+) -> None:
     for checkpoint in CHECKPOINTS:
         stored = record.scores.setdefault(checkpoint, {})
         sittings[checkpoint].remember(stored, record.frontiers.get(checkpoint))
@@ -157,12 +180,15 @@ def _fill(record: Record, sittings: dict[str, Sitting], conservative: bool, swee
     for checkpoint in CHECKPOINTS:
         sitting = sittings[checkpoint]
         record.scores[checkpoint] |= sitting.scores(record.metrics)
+        measured()
         if conservative:
             record.conservative_scores[checkpoint] = sitting.scores(record.metrics, CONSERVATIVE_TEMPERATURE)
+            measured()
         if sweep and "frontier_gain" in record.metrics:
             record.frontiers.pop(checkpoint, None)
             if frontier := sitting.measured_frontier():
                 record.frontiers[checkpoint] = frontier
+            measured()
     for id in record.metrics:
         if id in AT_BEST:
             for scores in record.scores.values():

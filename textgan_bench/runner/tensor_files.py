@@ -1,6 +1,7 @@
 """Nested state in one safetensors file, with its structure as JSON in the header. Nothing is pickled."""
 
 import json
+import zlib
 from pathlib import Path
 from typing import Any
 
@@ -18,7 +19,16 @@ def copied(tensor: Tensor) -> Tensor:
     return tensor.detach().to("cpu", copy=True, memory_format=torch.contiguous_format)
 
 
-def save_state(path: Path, state: Any) -> None:
+def _checksum(outline: Any, tensors: dict[str, Tensor]) -> int:
+    """Safetensors notices a file that was cut short, but not one whose numbers have changed."""
+    checksum = zlib.crc32(json.dumps(outline).encode())
+    for name in sorted(tensors):
+        if tensors[name].numel():
+            checksum = zlib.crc32(tensors[name].reshape(-1).view(torch.uint8).numpy().data, checksum)
+    return checksum
+
+
+def save_state(path: Path, state: dict[str, Any]) -> None:
     tensors: dict[str, Tensor] = {}
 
     def outline(value: Any, name: str) -> Any:
@@ -32,26 +42,32 @@ def save_state(path: Path, state: Any) -> None:
             return {"tuple": items} if isinstance(value, tuple) else items
         return value
 
-    header = {"outline": json.dumps(outline(state, ""))}
+    outlined = outline(state, "")
+    # One entry, since safetensors writes several in no fixed order.
+    header = {"outline": json.dumps(outlined | {"crc32": _checksum(outlined, tensors)})}
     write_atomically(path, save(tensors, header))
 
 
 def load_state(path: Path) -> Any:
     try:
         with safe_open(path, "pt") as file:
-
-            def filled(value: Any) -> Any:
-                match value:
-                    case {"tensor": name}:
-                        return file.get_tensor(name).clone()
-                    case {"dict": pairs}:
-                        return {key: filled(item) for key, item in pairs}
-                    case {"tuple": items}:
-                        return tuple(map(filled, items))
-                    case list():
-                        return list(map(filled, value))
-                return value
-
-            return filled(json.loads(file.metadata()["outline"]))
+            outline = json.loads(file.metadata()["outline"])
+            tensors = {name: file.get_tensor(name).clone() for name in file.keys()}  # noqa: SIM118
+        if outline.pop("crc32") != _checksum(outline, tensors):
+            raise ValueError("its checksum is wrong")
     except (SafetensorError, ValueError, KeyError, TypeError, FileNotFoundError) as error:
         raise DamagedFileError(f"{path} is damaged or missing: {error}") from error
+
+    def filled(value: Any) -> Any:
+        match value:
+            case {"tensor": name}:
+                return tensors[name]
+            case {"dict": pairs}:
+                return {key: filled(item) for key, item in pairs}
+            case {"tuple": items}:
+                return tuple(map(filled, items))
+            case list():
+                return list(map(filled, value))
+        return value
+
+    return filled(outline)
