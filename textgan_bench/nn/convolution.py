@@ -7,6 +7,7 @@ from torch import Tensor, nn
 
 from textgan_bench.nn import kernels
 from textgan_bench.nn.device import fixed_shapes, has_kernels
+from textgan_bench.nn.products import linear
 
 KERNEL_EMBEDDING = 128  # the most that the kernel holds at once
 
@@ -50,9 +51,8 @@ class PooledConvolutions(nn.Module):
         maxima = []
         for (width, _), matrix in zip(self.filters, self.matrices(), strict=True):
             span = min(width, time) * embedding
-            scores = (
-                flat.unfold(1, span, embedding).contiguous() @ matrix[:, :span].T
-            )  # (batch, windows, count)
+            windows = flat.unfold(1, span, embedding).contiguous()
+            scores = linear(windows, matrix[:, :span].contiguous())  # (batch, windows, count)
             if padded:
                 starts = torch.arange(scores.shape[1], device=inputs.device)
                 outside = starts > (lengths[:, None] - width).clamp(min=0)

@@ -57,7 +57,7 @@ def _triton_runs(device: torch.device) -> bool:
 
 @contextmanager
 def training_precision() -> Iterator[None]:
-    """Matrix products on a GPU in TF32, with float32 sums. Evaluation stays in float32."""
+    """Matrix products on a GPU in TF32, with float32 sums. Evaluation does not ask for it."""
     before = torch.backends.cuda.matmul.allow_tf32
     torch.backends.cuda.matmul.allow_tf32 = True
     try:

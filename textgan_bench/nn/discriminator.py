@@ -12,6 +12,7 @@ from textgan_bench.nn import kernels
 from textgan_bench.nn.convolution import PooledConvolutions
 from textgan_bench.nn.device import fixed_shapes, has_kernels
 from textgan_bench.nn.layers import Embedding, dropped
+from textgan_bench.nn.products import linear
 from textgan_bench.nn.tokens import trimmed
 
 REAL = 0  # the class of real text; generated text is the last class
@@ -49,7 +50,7 @@ class Highway(nn.Linear):
         super().__init__(size, 2 * size)
 
     def forward(self, features: Tensor) -> Tensor:
-        projected = super().forward(features)
+        projected = linear(features, self.weight, self.bias)
         if has_kernels(features):
             return kernels.highway.Gate.apply(features, projected)
         transformed, gate = projected.chunk(2, -1)

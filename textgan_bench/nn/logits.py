@@ -5,6 +5,7 @@ each block is turned into its own gradient in place, and used up at once.
 """
 
 from collections.abc import Callable, Iterator
+from itertools import pairwise
 from typing import Any
 
 import torch
@@ -13,6 +14,7 @@ from torch.nn.functional import pad
 
 from textgan_bench.nn import kernels
 from textgan_bench.nn.device import has_kernels
+from textgan_bench.nn.products import ROW_STEP, product, suits_onednn
 
 # (a block's logits, its rows) -> one value for each row, leaving the weighted gradient in place of the logits
 RowRule = Callable[[Tensor, slice], Tensor]
@@ -22,16 +24,16 @@ GPU_BLOCK = 100_000_000
 
 
 def logit_blocks(hidden: Tensor, weight: Tensor, bias: Tensor) -> Iterator[tuple[Tensor, slice]]:
-    """The logits of (rows, width) states. Each block overwrites the one before."""
-    size = max(
-        64,
-        (GPU_BLOCK if hidden.is_cuda else CPU_BLOCK) // len(weight),
-        0 if hidden.is_cuda else 2 * weight.shape[1],
-    )
-    buffer = hidden.new_empty(min(size, len(hidden)), len(weight))
-    for start in range(0, len(hidden), size):
-        block = hidden[start : start + size]
-        yield torch.addmm(bias, block, weight.T, out=buffer[: len(block)]), slice(start, start + size)
+    """The logits of (rows, width) states, each block with its rows."""
+    size = GPU_BLOCK // len(weight) if hidden.is_cuda else max(CPU_BLOCK // len(weight), 2 * weight.shape[1])
+    size = max(ROW_STEP, size - size % ROW_STEP)
+    round_rows = len(hidden) if hidden.is_cuda else len(hidden) - len(hidden) % ROW_STEP
+    for start, stop in pairwise(sorted({*range(0, round_rows, size), round_rows, len(hidden)})):
+        yield _logits(hidden[start:stop], weight, bias), slice(start, stop)
+
+
+def _logits(hidden: Tensor, weight: Tensor, bias: Tensor) -> Tensor:
+    return product(hidden, weight, bias, suits_onednn(hidden, weight))
 
 
 def _joined(parts: list[Tensor], like: Tensor) -> Tensor:
@@ -42,17 +44,18 @@ def _sweep(hidden: Tensor, weight: Tensor, bias: Tensor, rule: RowRule) -> tuple
     """Each row's value under `rule`, and the gradients of the three tensors."""
     if not len(hidden):
         return hidden.new_zeros(0), [torch.zeros_like(tensor) for tensor in (hidden, weight, bias)]
-    values = []
-    d_hidden, d_weight = hidden.new_empty(hidden.shape), torch.empty_like(weight)
+    values, d_hidden = [], []
+    totals: list[Tensor] = []
     for logits, rows in logit_blocks(hidden, weight, bias):
         values.append(rule(logits, rows))
-        torch.mm(logits, weight, out=d_hidden[rows])
-        d_weight.addmm_(logits.T, hidden[rows], beta=1 if rows.start else 0)
-        if not rows.start:
-            d_bias = logits.sum(0)
-        else:
-            d_bias += logits.sum(0)
-    return _joined(values, hidden), [d_hidden, d_weight, d_bias]
+        onednn = suits_onednn(hidden[rows], weight)
+        d_hidden.append(product(logits, weight.T, None, onednn))
+        # On a CPU it is summed transposed, so that the logits need no copy.
+        factors = (logits.T, hidden[rows].T) if hidden.is_cuda else (hidden[rows].T, logits.T)
+        parts = [product(*factors, None, onednn), logits.sum(0)]
+        totals = [total.add_(part) for total, part in zip(totals, parts, strict=True)] if totals else parts
+    d_weight = totals[0] if hidden.is_cuda else totals[0].T.contiguous()
+    return _joined(values, hidden), [_joined(d_hidden, hidden), d_weight, totals[1]]
 
 
 def _picked(logits: Tensor, tokens: Tensor) -> Tensor:
@@ -89,7 +92,7 @@ def divergence_rule(other: tuple[Tensor, Tensor, Tensor], weights: Tensor) -> Ro
     hidden, weight, bias = other
 
     def rule(logits: Tensor, rows: slice) -> Tensor:
-        log_m = torch.addmm(bias, hidden[rows], weight.T)
+        log_m = _logits(hidden[rows], weight, bias)
         if has_kernels(logits):
             return kernels.softmax.divergence(logits, log_m, weights[rows])
         torch.log_softmax(log_m, 1, out=log_m)

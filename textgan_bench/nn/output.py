@@ -6,6 +6,7 @@ from torch import Tensor, nn
 from textgan_bench.core.text import Vocabulary
 from textgan_bench.nn.device import fixed_shapes
 from textgan_bench.nn.logits import LogProb, WeightedSum, divergence_rule, draw, surprise_rule
+from textgan_bench.nn.products import linear
 
 
 class Softmax(nn.Linear):
@@ -22,7 +23,7 @@ class Softmax(nn.Linear):
             self.weight = weight
 
     def forward(self, hidden: Tensor) -> Tensor:
-        return nn.functional.linear(hidden, *self.weights())
+        return linear(hidden, *self.weights())
 
     def weights(self, temperature: float = 1.0) -> tuple[Tensor, Tensor]:
         """The matrix and bias whose logits are the layer's at this temperature."""
