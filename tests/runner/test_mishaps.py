@@ -6,6 +6,7 @@ import signal
 import sys
 from itertools import pairwise
 from pathlib import Path
+from threading import Event
 
 import pytest
 
@@ -49,10 +50,36 @@ def test_checkpoints_come_at_least_once_a_minute_and_not_at_every_step(monkeypat
         return 5 * len(log.read_text().splitlines()) if log.exists() else 0
 
     monkeypatch.setattr(phases, "monotonic", clock)
-    monkeypatch.setattr(phases, "save_state", lambda *_: saved.append(clock()))
+    monkeypatch.setattr(phases.TrainingRun, "_write", lambda *_: saved.append(clock()))
     run(settings={"unigram.steps": 40, "follower.steps": 0, "loner.steps": 0})
     gaps = [after - before for before, after in pairwise(saved)]
     assert len(gaps) >= 3 and all(30 <= gap <= 60 for gap in gaps)
+
+
+def test_a_large_checkpoint_holds_the_state_from_before_training_went_on(monkeypatch, undisturbed):
+    write, went_on, written = phases.Snapshot.write, Event(), Event()
+
+    def late(snapshot, path):
+        assert went_on.wait(60)
+        write(snapshot, path)
+        written.set()
+
+    def due(run):
+        if run.levels[-1].step == 2:
+            run.save_checkpoint()
+        if run.levels[-1].step == 5:
+            went_on.set()
+            assert written.wait(60)
+            raise KeyboardInterrupt
+
+    monkeypatch.setattr(phases, "BACKGROUND_BYTES", 0)
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr(phases.Snapshot, "write", late)
+        patch.setattr(phases.TrainingRun, "_checkpoint_if_due", due)
+        run()
+    run()
+    assert steps() == ONCE_EACH | {"unigram": 9}
+    assert numbers() == undisturbed
 
 
 def test_scoring_goes_on_from_where_it_was_stopped(monkeypatch, undisturbed):

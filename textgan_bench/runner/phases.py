@@ -7,6 +7,7 @@ everything gets its saved value, which undoes whatever ran on the way.
 
 import logging
 from collections.abc import Callable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import nullcontext
 from dataclasses import dataclass
 from math import ceil
@@ -27,9 +28,10 @@ from textgan_bench.runner.monitor import Monitor, refuse_nan
 from textgan_bench.runner.progress import progress
 from textgan_bench.runner.randomness import random_state, set_random_state
 from textgan_bench.runner.sharing import between_steps
-from textgan_bench.runner.tensor_files import load_state, save_state
+from textgan_bench.runner.tensor_files import Snapshot, load_state
 
 CHECKPOINT = "checkpoint.safetensors"
+BACKGROUND_BYTES = 20_000_000  # a larger checkpoint is written while training goes on
 
 Observer = Callable[[list[Curve]], None]  # is told all curves so far after each evaluation
 
@@ -72,6 +74,7 @@ class TrainingRun:
         self._seconds_per_epoch: float | None = None
         self._saved = self._read_checkpoint()
         self._saved_at = monotonic()
+        self._writing: Future[None] | None = None
         self._clock = Clock(device)
 
     def keep(self, **state: Any) -> None:
@@ -155,6 +158,8 @@ class TrainingRun:
             raise RuntimeError(
                 f"fit never came back to the place of {self.checkpoint}. Delete it to start afresh."
             )
+        with self._clock.stopped():
+            self._await_checkpoint()
         return Training(
             curves=self._stage_curves + self.monitor.curves,
             train_seconds=self._clock.read(),
@@ -194,11 +199,25 @@ class TrainingRun:
                 "times": (seconds, self._phase_began, self._seconds_per_epoch, self._evaluation_seconds),
                 "shared_by": self._shared_by,
             }
-            try:
-                save_state(self.checkpoint, state)
-            except OSError as error:
-                log.warning("%s goes on without a new checkpoint: %s", self.title, error)
+            self._await_checkpoint()
+            snapshot = Snapshot(state)
+            if snapshot.bytes < BACKGROUND_BYTES:
+                self._write(snapshot)
+            else:
+                writer = ThreadPoolExecutor(1)
+                self._writing = writer.submit(self._write, snapshot)
+                writer.shutdown(wait=False)
         self._saved_at = monotonic()
+
+    def _write(self, snapshot: Snapshot) -> None:
+        try:
+            snapshot.write(self.checkpoint)
+        except OSError as error:
+            log.warning("%s goes on without a new checkpoint: %s", self.title, error)
+
+    def _await_checkpoint(self) -> None:
+        if self._writing:
+            self._writing.result()
 
     def _read_checkpoint(self) -> dict[str, Any]:
         if not self.checkpoint.exists():

@@ -28,24 +28,33 @@ def _checksum(outline: Any, tensors: dict[str, Tensor]) -> int:
     return checksum
 
 
-def save_state(path: Path, state: dict[str, Any]) -> None:
-    tensors: dict[str, Tensor] = {}
+class Snapshot:
+    """A copy of the state as it is now, which can be written while training goes on."""
 
-    def outline(value: Any, name: str) -> Any:
+    def __init__(self, state: dict[str, Any]) -> None:
+        self._tensors: dict[str, Tensor] = {}
+        self._outline = self._outlined(state, "")
+        self.bytes = sum(tensor.nbytes for tensor in self._tensors.values())
+
+    def _outlined(self, value: Any, name: str) -> Any:
         if isinstance(value, Tensor):
-            tensors[name] = copied(value)
+            self._tensors[name] = copied(value)
             return {"tensor": name}
         if isinstance(value, dict):
-            return {"dict": [[key, outline(item, f"{name}/{key}")] for key, item in value.items()]}
+            return {"dict": [[key, self._outlined(item, f"{name}/{key}")] for key, item in value.items()]}
         if isinstance(value, list | tuple):
-            items = [outline(item, f"{name}/{index}") for index, item in enumerate(value)]
+            items = [self._outlined(item, f"{name}/{index}") for index, item in enumerate(value)]
             return {"tuple": items} if isinstance(value, tuple) else items
         return value
 
-    outlined = outline(state, "")
-    # One entry, since safetensors writes several in no fixed order.
-    header = {"outline": json.dumps(outlined | {"crc32": _checksum(outlined, tensors)})}
-    write_atomically(path, save(tensors, header))
+    def write(self, path: Path) -> None:
+        outline = self._outline | {"crc32": _checksum(self._outline, self._tensors)}
+        # One entry, since safetensors writes several in no fixed order.
+        write_atomically(path, save(self._tensors, {"outline": json.dumps(outline)}))
+
+
+def save_state(path: Path, state: dict[str, Any]) -> None:
+    Snapshot(state).write(path)
 
 
 def load_state(path: Path) -> Any:
