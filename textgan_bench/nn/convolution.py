@@ -1,15 +1,18 @@
 """Convolutions of several widths over a sentence, each with its maximum over time."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import torch
 from torch import Tensor, nn
+from torch.nn.functional import embedding_bag
 
 from textgan_bench.nn import kernels
 from textgan_bench.nn.device import fixed_shapes, has_kernels
 from textgan_bench.nn.products import linear
 
 KERNEL_EMBEDDING = 128  # the most that the kernel holds at once
+SPARSE_SPAN = 128  # numbers in a window; below this, dense products cost less than sorting
 
 Filters = Sequence[tuple[int, int]]  # (width, how many)
 
@@ -52,11 +55,48 @@ class PooledConvolutions(nn.Module):
         for (width, _), matrix in zip(self.filters, self.matrices(), strict=True):
             span = min(width, time) * embedding
             windows = flat.unfold(1, span, embedding).contiguous()
-            scores = linear(windows, matrix[:, :span].contiguous())  # (batch, windows, count)
+            outside = None
             if padded:
-                starts = torch.arange(scores.shape[1], device=inputs.device)
+                starts = torch.arange(windows.shape[1], device=inputs.device)
                 outside = starts > (lengths[:, None] - width).clamp(min=0)
-                scores = scores.add_(torch.where(outside, -torch.inf, 0.0)[..., None])
-            # Only `max` keeps the places, which make the backward pass cheap and the forward one slow.
-            maxima.append(scores.max(1).values if scores.requires_grad else scores.amax(1))
+            sparse = torch.is_grad_enabled() and not fixed_shapes(inputs) and span >= SPARSE_SPAN
+            best = _SparseBestWindows.apply if sparse else _best_windows
+            maxima.append(best(windows, matrix[:, :span].contiguous(), outside))
         return (torch.cat(maxima, 1) + self.bias).relu()
+
+
+def _scores(windows: Tensor, matrix: Tensor, outside: Tensor | None) -> Tensor:
+    """(batch, windows, filters), with -inf for the windows `outside` a sentence."""
+    scores = linear(windows, matrix)
+    return scores if outside is None else scores.add_(torch.where(outside, -torch.inf, 0.0)[..., None])
+
+
+def _best_windows(windows: Tensor, matrix: Tensor, outside: Tensor | None) -> Tensor:
+    scores = _scores(windows, matrix, outside)
+    # Only `max` keeps the places, which make the backward pass cheap and the forward one slow.
+    return scores.max(1).values if scores.requires_grad else scores.amax(1)
+
+
+class _SparseBestWindows(torch.autograd.Function):
+    """The same, with a backward pass that touches only the one window that each filter chose."""
+
+    @staticmethod
+    def forward(ctx: Any, windows: Tensor, matrix: Tensor, outside: Tensor | None) -> Tensor:
+        maxima, places = _scores(windows, matrix, outside).max(1)
+        ctx.save_for_backward(windows, matrix, places)
+        return maxima
+
+    @staticmethod
+    def backward(ctx: Any, upstream: Tensor) -> tuple[Tensor | None, ...]:
+        windows, matrix, places = ctx.saved_tensors
+        batch, count, _ = windows.shape
+        first = count * torch.arange(batch)[:, None]
+        d_matrix = embedding_bag(
+            (first + places).T, windows.flatten(0, 1), mode="sum", per_sample_weights=upstream.T
+        )
+        # Each window sums the filters that chose it, so they are put in the order of their windows.
+        places, filters = places.sort(dim=1, stable=True)
+        offsets = torch.searchsorted((first + places).flatten(), torch.arange(batch * count))
+        weights = upstream.gather(1, filters).flatten()
+        d_windows = embedding_bag(filters.flatten(), matrix, offsets, mode="sum", per_sample_weights=weights)
+        return d_windows.view_as(windows), d_matrix, None
