@@ -118,3 +118,13 @@ def test_tensorboard_has_the_curves_of_a_run_that_is_still_under_way():
         run(tensorboard=True)
     logged = events.EventAccumulator(str(folder_of("unigram"))).Reload()
     assert [event.step for event in logged.Scalars("unigram/nll_validation")] == [0]
+
+
+def test_a_suite_may_drop_a_row_that_the_extended_one_has_settings_for(cli):
+    Path("base.yaml").write_text(
+        "extends: tiny.yaml\nmethods: [mle, {method: mle, label: wide}]\nsettings: {wide: {width: 9}}\n"
+    )
+    Path("tiny.yaml").write_text("extends: text\ndata: {train: corpus.txt}\n")
+    Path("fewer.yaml").write_text("extends: base.yaml\nmethods: [mle]\n")
+    outcome = cli("run", "fewer.yaml", "--dry-run")
+    assert outcome.code == 0 and outcome.out.split()[0] == "mle" and "wide" not in outcome.out

@@ -67,9 +67,11 @@ def plan(
     known = [*rows, *(Row(name, method, {}) for name, method in registry().methods.items())]
     listed = [entry.label or entry.method for entry in suite.entries]
     # The settings of a plugin that is not loaded just now cannot be told from a slip.
-    if not registry().broken and not any(entry.method.endswith(".py") for entry in suite.entries):
+    inherited = [entry for file in suite.files for entry in file.methods or ()]
+    if not registry().broken and not any(entry.method.endswith(".py") for entry in inherited):
+        labels = {entry.label or entry.method for entry in inherited}
         for layer in suite.layers(budget):
-            sections = {name: values for name, values in layer.settings.items() if name not in listed}
+            sections = {name: values for name, values in layer.settings.items() if name not in labels}
             _refuse_unknown(sections, known, f"Suite {suite.name}, settings")
 
     order = list(dict.fromkeys([*listed, *registry().methods, *(row.label for row in rows)]))
