@@ -15,6 +15,7 @@ from tests.results.records import scores, store, store_seeds
 from textgan_bench.metrics.registry import METRICS
 from textgan_bench.results.columns import RATINGS
 from textgan_bench.results.published import load_papers
+from textgan_bench.results.record import Training
 
 
 @pytest.fixture
@@ -204,3 +205,19 @@ def test_the_table_loads_no_heavy_library(synthetic):
     loaded = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
     assert "scipy.special" in loaded
     assert not loaded & {"torch", "pandas", "matplotlib", "scipy.stats"}
+
+
+def test_times_on_a_shared_device_are_called_inflated(results, table):
+    store(results, "mle", 0, {"train_seconds": 1})
+    assert "inflated" not in table()
+    store(results, "seqgan", 0, {"train_seconds": 9}, training=Training(shared_by=3))
+    assert "The times of SeqGAN are inflated" in table()
+
+
+@pytest.mark.parametrize(("metric", "noted"), [("self_bleu4", True), ("bleu4", False)])
+def test_a_short_real_text_row_is_noted_where_the_count_matters(metric, noted, results, table):
+    for label, samples in (("real", 872), ("mle", 2000)):
+        stored = scores({metric: 0.5})
+        stored[metric].details = {"samples": samples}
+        store(results, label, 0, {metric: 0.5}, scores={"final": stored})
+    assert ("only 872 sentences" in table()) == noted

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from textgan_bench.report import layout
 from textgan_bench.report.layout import Section
 from textgan_bench.report.measured import SEEDS
-from textgan_bench.results.columns import COSTS, FRONTIER_GAIN, RATINGS, title
+from textgan_bench.results.columns import COSTS, FRONTIER_GAIN, RATINGS, SIZE_DEPENDENT, TIMES, title
 from textgan_bench.results.comparison import Comparison, Row
 
 
@@ -84,7 +84,44 @@ def row_notes(comparison: Comparison, rows: list[Row], metrics: list[str]) -> li
             f"{row.name} failed on seed{'s' * (len(seeds) > 1)} {listing(seeds)}: {error}"
             for error, seeds in failures.items()
         ]
+    notes += _shared_device(plain, metrics) + _fewer_real_sentences(comparison, rows, metrics)
     return notes + _raters(comparison, metrics) + _gaps(rows, metrics) + _mixed_signatures(rows, metrics)
+
+
+def _shared_device(rows: list[Row], metrics: list[str]) -> list[str]:
+    names = [
+        row.name for row in rows if any(run.training.shared_by > 1 for run in row.series.finished.values())
+    ]
+    if not names or not set(TIMES) & set(metrics):
+        return []
+    whose = (
+        "Times"
+        if len(names) == sum(not row.series.is_anchor for row in rows)
+        else f"The times of {listing(names)}"
+    )
+    return [f"{whose} are inflated: runs shared a device."]
+
+
+def _fewer_real_sentences(comparison: Comparison, rows: list[Row], metrics: list[str]) -> list[str]:
+    anchor = comparison.anchor
+    if anchor is None or not any(row is anchor for row in rows):
+        return []
+
+    def samples(row: Row, metric: str) -> float:
+        return row.cells[metric].details.get("samples", 0) if metric in row.cells else 0
+
+    fewer = [
+        metric
+        for metric in metrics
+        if metric in SIZE_DEPENDENT
+        and 0 < samples(anchor, metric) < max(samples(row, metric) for row in rows)
+    ]
+    if not fewer:
+        return []
+    return [
+        f"{anchor.name} has only {samples(anchor, fewer[0]):,.0f} sentences, fewer than the methods' "
+        f"samples, which shifts its {listing(map(title, fewer))}."
+    ]
 
 
 def _raters(comparison: Comparison, metrics: list[str]) -> list[str]:

@@ -12,7 +12,10 @@ VARIETY = (
     *("distinct1", "distinct2", "distinct3"),
 )
 LIKELIHOODS = ("nll_test", "nll_test_best", "nll_test_padded", "nll_sum_best", "jsd", "jsd_token")
-COSTS = ("parameters", "seconds_per_epoch", "train_seconds")
+TIMES = ("seconds_per_epoch", "train_seconds")
+COSTS = ("parameters", *TIMES)
+# These move with the number of samples, and not only with their distribution.
+SIZE_DEPENDENT = (*(set(VARIETY) - {"nll_test"}), "repeat_rate", "reverse_ppl", "ms_jaccard")
 
 
 def title(metric: str) -> str:
