@@ -32,7 +32,7 @@ LabelColumnOption = Annotated[
 ]
 TokenizerOption = Annotated[
     Literal["nltk", "whitespace", "char"] | None,
-    Option("--tokenizer", help="How text is split into tokens.", show_default="the suite's, or nltk"),
+    Option("--tokenizer", help="How text is split into tokens.", show_default="the suite's, or by the text"),
 ]
 DeviceOption = Annotated[
     str | None, Option("--device", help="cpu, cuda or cuda:N.", show_default="cuda if there is a GPU")
