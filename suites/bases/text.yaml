@@ -17,7 +17,8 @@ budgets:
     settings:
       all: {width: 32, pretrain_steps: 1000}
       # A step costs more on text than on the synthetic test, and rollouts grow with the length squared.
-      sentigan: &penalties {rounds: 100, discriminator_pretraining: 40}
-      delibgan-1: *penalties
+      delibgan-1: &penalties {rounds: 100, discriminator_pretraining: 40}
       delibgan-2: *penalties
+      # Its penalties flatten the generator, which by round 50 predicts no better than word frequencies.
+      sentigan: {<<: *penalties, rounds: 30}
       cot: {iterations: 400}
