@@ -107,5 +107,5 @@ def plot_curves(selection: Selection, metric: str | None, progress: Progress, fo
         axes.set_xlim(left=0)
         caption = "Lines are means over seeds, and bands their range." if banded else "One seed."
         if progress == "epochs":
-            caption += " Each phase counts its own epochs: an adversarial one is one generator batch."
+            caption += " Each phase counts its own epochs: an adversarial one is usually one round."
         return render(axes, selection, legend, caption, form)
