@@ -1,6 +1,10 @@
+from dataclasses import replace
+
 import pytest
 
+from tests.metrics.cases import corrupted, dataset, evidence, of, topical
 from tests.results.records import frontier, scores, store, store_seeds
+from textgan_bench.metrics.scoring import compute
 from textgan_bench.results.comparison import compare
 from textgan_bench.results.selection import find_runs
 
@@ -108,6 +112,21 @@ def test_collapse_needs_better_quality_and_less_diversity(tmp_path, values, coll
     store(tmp_path, "real", 0, {"bleu4": 0.5, "self_bleu4": 0.3, "fluency": 90, "diversity": 0.7})
     store(tmp_path, "seqgan", 0, values)
     assert rows(tmp_path)["SeqGAN"].collapsed is collapsed
+
+
+@pytest.mark.parametrize("seed", range(5))
+@pytest.mark.parametrize("metric", ["self_bleu3", "diversity", "distinct2"])
+def test_more_samples_than_real_text_has_are_no_collapse(tmp_path, metric, seed):
+    real, faithful = (corrupted(topical(n, 2 * seed + side), 0.3) for side, n in enumerate((100, 1000)))
+    data = replace(dataset(size=42), validation=of(real))
+    for label, samples, bleu in (
+        ("real", real, 0.5),
+        ("mle", faithful, 0.6),
+        ("cot", faithful[:29] * 30, 0.6),
+    ):
+        measured = compute([metric], evidence(samples, data)) | scores({"bleu4": bleu})
+        store(tmp_path, label, scores={"final": measured})
+    assert [row.collapsed for row in rows(tmp_path).values()] == [False, False, True]
 
 
 def test_a_collapsed_row_is_never_called_better(tmp_path):

@@ -4,7 +4,7 @@ import numpy as np
 
 from textgan_bench.core.text import Dataset, Sentences
 from textgan_bench.metrics.evidence import Evidence
-from textgan_bench.metrics.exam import Exam, Measured, Recipe, remembered
+from textgan_bench.metrics.exam import Exam, Measured, Recipe, remembered, standard_error
 from textgan_bench.metrics.ngrams import (
     HIGHEST_ORDER,
     known_ngrams,
@@ -30,7 +30,8 @@ def reference_count(evidence: Evidence) -> int:
 
 def measure(id: str, exam: Exam) -> Measured:
     scores = _among_samples(exam) if id.startswith("self") else _against_test(exam)
-    return Measured(scores[int(id[-1]) - 1].mean(), {"samples": scores.shape[1]})
+    each = scores[int(id[-1]) - 1]
+    return Measured(each.mean(), {"samples": len(each), "spread": standard_error(each)})
 
 
 @remembered

@@ -23,6 +23,10 @@ class Measured(NamedTuple):
     details: dict[str, float]
 
 
+def standard_error(values: np.ndarray) -> float:
+    return float(values.std() / np.sqrt(len(values)))
+
+
 def remembered(function: Function) -> Function:
     """Keep a function's results for as long as its first argument lives."""
     results: WeakKeyDictionary[Any, dict[tuple, Any]] = WeakKeyDictionary()

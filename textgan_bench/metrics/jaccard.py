@@ -6,7 +6,15 @@ import numpy as np
 
 from textgan_bench.core.text import Dataset, Sentences
 from textgan_bench.metrics.evidence import Evidence
-from textgan_bench.metrics.exam import Exam, Measured, Recipe, UndefinedError, in_vocabulary, remembered
+from textgan_bench.metrics.exam import (
+    Exam,
+    Measured,
+    Recipe,
+    UndefinedError,
+    in_vocabulary,
+    remembered,
+    standard_error,
+)
 from textgan_bench.metrics.ngrams import owners, tally
 
 DENSE_SHARE = 1 / 64  # for a word in more of the sentences, adding a whole row beats visiting each of them
@@ -20,7 +28,7 @@ def measure(id: str, exam: Exam) -> Measured:
     samples = exam.written(exam.evaluation.jaccard_samples)
     samples = samples[samples.lengths > 0]  # or writing nothing would be perfectly novel
     nearest = _nearest_in_training(samples, exam) if id == "novelty" else _nearest_other(samples)
-    return Measured(1 - nearest.mean(), {"samples": len(samples)})
+    return Measured(1 - nearest.mean(), {"samples": len(samples), "spread": standard_error(nearest)})
 
 
 def _nearest_other(samples: Sentences) -> np.ndarray:

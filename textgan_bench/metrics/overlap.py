@@ -24,7 +24,8 @@ def measure(id: str, exam: Exam) -> Measured:
     different, total = _ngram_counts(exam)[order - 1]
     if not total:
         raise UndefinedError(f"no sample has {order} tokens")
-    return Measured(different / total, {"samples": len(samples)})
+    share = different / total
+    return Measured(share, {"samples": len(samples), "spread": (share * (1 - share) / total) ** 0.5})
 
 
 @remembered

@@ -23,6 +23,8 @@ class Metric:
 
 BLEU_ORDERS = (2, 3, 4, 5)
 OUTPUT_RATES = ("empty_rate", "repeat_rate", "unknown_rate", "cut_rate")
+# How samples differ from one another. Each worsens as their number grows.
+SAMPLE_VARIETY = (*(f"self_bleu{n}" for n in BLEU_ORDERS), "diversity", "distinct1", "distinct2", "distinct3")
 
 # fmt: off
 _METRICS = [

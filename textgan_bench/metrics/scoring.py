@@ -6,14 +6,16 @@ A family's module has `recipe(id, evidence)`, which names the settings behind a 
 
 import math
 from collections.abc import Iterable
+from contextlib import suppress
+from dataclasses import replace
 from importlib import import_module
 from types import ModuleType
 
 from textgan_bench.core.errors import InputError
 from textgan_bench.core.score import Score
-from textgan_bench.metrics.evidence import Evidence
-from textgan_bench.metrics.exam import Exam, Recipe, UndefinedError
-from textgan_bench.metrics.registry import get_metric
+from textgan_bench.metrics.evidence import Evidence, Writer
+from textgan_bench.metrics.exam import Exam, Recipe, UndefinedError, remembered
+from textgan_bench.metrics.registry import SAMPLE_VARIETY, get_metric
 
 
 def signature(id: str, evidence: Evidence) -> str:
@@ -48,12 +50,24 @@ def _family(id: str) -> ModuleType:
     return import_module(f"{__package__}.{metric.family}")
 
 
+@remembered
+def _as_few_as_real_text(exam: Exam) -> Exam:
+    """Some of the same samples: as many as the real-text row has, so that the two can be compared."""
+    size = len(exam.dataset.validation)
+    few = exam.samples(size)
+    evaluation = exam.evaluation.model_copy(update={"samples": size, "jaccard_samples": size})
+    return Exam(replace(exam.evidence, writer=Writer(lambda n, _: few), evaluation=evaluation))
+
+
 def _score(id: str, family: ModuleType, exam: Exam) -> Score:
     signed = signature(id, exam.evidence)
     try:
         value, details = family.measure(id, exam)
     except UndefinedError as error:
         return Score(value=None, signature=signed, reason=str(error))
+    if id in SAMPLE_VARIETY and 1 < len(exam.dataset.validation) < details["samples"]:
+        with suppress(UndefinedError):
+            details["at_real_size"] = family.measure(id, _as_few_as_real_text(exam)).value
     if not all(map(math.isfinite, [value, *details.values()])):
         return Score(value=None, signature=signed, reason="not a finite number")
     return Score(value=value, signature=signed, details=details)

@@ -1,21 +1,17 @@
 """What a comparison needs to know about each metric, stored or worked out from records."""
 
-from textgan_bench.metrics.registry import METRICS, OUTPUT_RATES
+from textgan_bench.metrics.registry import METRICS, OUTPUT_RATES, SAMPLE_VARIETY
 
 FRONTIER_GAIN = "frontier_gain"
 CRITERIA = ("grammaticality", "topicality", "overall")
 RATINGS = tuple(f"human_{criterion}" for criterion in CRITERIA)
 
 QUALITY = ("nll_oracle", "bleu2", "bleu3", "bleu4", "bleu5", "fluency")
-VARIETY = (
-    *("nll_test", "diversity", "self_bleu2", "self_bleu3", "self_bleu4", "self_bleu5"),
-    *("distinct1", "distinct2", "distinct3"),
-)
 LIKELIHOODS = ("nll_test", "nll_test_best", "nll_test_padded", "nll_sum_best", "jsd", "jsd_token")
 TIMES = ("seconds_per_epoch", "train_seconds")
 COSTS = ("parameters", *TIMES)
 # These move with the number of samples, and not only with their distribution.
-SIZE_DEPENDENT = (*(set(VARIETY) - {"nll_test"}), "repeat_rate", "reverse_ppl", "ms_jaccard")
+SIZE_DEPENDENT = (*SAMPLE_VARIETY, "repeat_rate", "reverse_ppl", "ms_jaccard")
 
 
 def title(metric: str) -> str:

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from math import isfinite
 
 from textgan_bench.core.score import Frontier, Score
+from textgan_bench.metrics.registry import SAMPLE_VARIETY
 from textgan_bench.results import statistics
 from textgan_bench.results.columns import (
     CRITERIA,
@@ -11,7 +12,6 @@ from textgan_bench.results.columns import (
     LIKELIHOODS,
     QUALITY,
     RATINGS,
-    VARIETY,
     direction,
     is_ranked,
 )
@@ -20,6 +20,7 @@ from textgan_bench.results.record import Checkpoint, Record
 from textgan_bench.results.selection import Selection, Series
 
 STAR = "*"
+COLLAPSE_SPREADS = 5  # two draws of real text differ by about two of one's spreads
 
 
 @dataclass
@@ -170,19 +171,19 @@ def _gains(series: Series, baseline: Series | None, checkpoint: Checkpoint) -> d
 
 
 def _collapsed(row: Row, anchor: Row) -> bool:
-    def advantages(metrics: tuple[str, ...]) -> dict[str, float]:
-        pairs = {metric: (row.mean(metric), anchor.mean(metric)) for metric in metrics}
-        return {
-            metric: direction(metric) * (ours - theirs)
-            for metric, (ours, theirs) in pairs.items()
-            if ours is not None and theirs is not None
-        }
+    def beats(metric: str) -> bool:
+        ours, theirs = row.mean(metric), anchor.mean(metric)
+        return ours is not None and theirs is not None and direction(metric) * (ours - theirs) > 0
 
-    quality, variety = advantages(QUALITY), advantages(VARIETY)
+    def falls(metric: str) -> bool:
+        ours, theirs = row.cells.get(metric, Cell()), anchor.cells.get(metric, Cell())
+        value = ours.details.get("at_real_size", ours.mean)
+        if value is None or theirs.mean is None:
+            return False
+        return direction(metric) * (theirs.mean - value) > COLLAPSE_SPREADS * theirs.details.get("spread", 0)
+
     # NLL_oracle is at least a model's entropy, so to beat the oracle's is proof enough of less variety.
-    if quality.get("nll_oracle", 0) > 0:
-        return True
-    return max(quality.values(), default=0) > 0 > min(variety.values(), default=0)
+    return beats("nll_oracle") or (any(map(beats, QUALITY)) and any(map(falls, SAMPLE_VARIETY)))
 
 
 def _test(metric: str, rivals: list[Row], baseline: Cell) -> None:
