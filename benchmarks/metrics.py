@@ -86,6 +86,7 @@ def beside_fast_bleu(name: str, samples: list[str], references: list[str]) -> No
     """We start from the lines and give all four orders. fast-bleu is handed lines that are already split."""
     from fast_bleu import BLEU, SelfBLEU
 
+    score(samples[:2], test=samples[:2], metrics=["bleu2"], tokenizer="whitespace")  # imports, as above
     weights = {n: (1 / n,) * n for n in BLEU_ORDERS}
     split_samples, split_references = (
         [line.lower().split() for line in side] for side in (samples, references)
