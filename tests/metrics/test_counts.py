@@ -5,6 +5,7 @@ import pytest
 from hypothesis import given
 
 from tests.metrics.cases import UNK, dataset, of, texts, value
+from textgan_bench.metrics.ngrams import tally
 from textgan_bench.metrics.overlap import ms_jaccard
 
 
@@ -48,3 +49,9 @@ def test_copies_count_as_written_and_as_a_model_sees_them():
     data = dataset([[2, 3], [4, 11], [5, 6, 7, 8, 9]], max_length=4)
     assert value("copy_rate", [[2, 3], [4, 11], [4, UNK], [5, 6, 7, 8]], data) == 1
     assert value("copy_rate", [[3, 2], [4, 12], [5, 6, 7], [], [2, 3]], data) == 1 / 5
+
+
+@pytest.mark.parametrize("largest", [1, 2**15 - 1, 2**15, 2**16 - 1, 2**31 - 1])
+def test_pairs_are_tallied_whatever_their_size(largest):
+    owner, item = np.array([2**16 - 1, 0, 2**16 - 1], np.int32), np.array([largest, 0, largest], np.int32)
+    assert [part.tolist() for part in tally(owner, item)] == [[0, 2**16 - 1], [0, largest], [1, 2]]

@@ -38,7 +38,7 @@ def ngrams(sentences: Sentences, highest: int) -> Iterator[Grams]:
 def _ranked(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """`np.unique` with its inverse, in under half the memory. Sorts `values`."""
     by_value = np.argsort(values).astype(np.int32)
-    values.sort()
+    values[:] = values[by_value]
     is_new = np.ones(len(values), bool)
     is_new[1:] = values[1:] != values[:-1]
     ranks = np.empty(len(values), np.int32)
@@ -83,8 +83,10 @@ def owners(sentences: Sentences) -> np.ndarray:
 
 def tally(owner: np.ndarray, item: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """The different (owner, item) pairs, sorted, and how often each occurs."""
-    pairs, counts = np.unique(owner.astype(np.int64) << TOKEN_BITS | item, return_counts=True)
-    return pairs >> TOKEN_BITS, pairs & (1 << TOKEN_BITS) - 1, counts
+    bits = int(item.max(initial=0)).bit_length()
+    narrow = int(owner.max(initial=0)).bit_length() + bits < 32  # then it sorts twice as fast
+    pairs, counts = np.unique(owner.astype("int32" if narrow else "int64") << bits | item, return_counts=True)
+    return (pairs >> bits).astype(np.int64), (pairs & (1 << bits) - 1).astype(np.int64), counts
 
 
 def largest(groups: np.ndarray, values: np.ndarray, size: int) -> np.ndarray:
