@@ -19,6 +19,7 @@ PLAN: list[tuple[str, Budget, int, list[str]]] = [
     ("synthetic", "quick", 3, []),
     ("sstb", "quick", 3, []),
     ("coco", "quick", 3, []),
+    ("synthetic", "paper", 1, ["mle"]),
 ]
 
 
