@@ -1,4 +1,4 @@
-"""The docs' figures are those of the reference records, and their links lead somewhere."""
+"""The README's table is that of the reference records, and the docs' links lead somewhere."""
 
 import re
 from pathlib import Path

@@ -66,8 +66,8 @@ def plan(
     _refuse_unknown(asked, rows, "--set, for the methods of this run")
     known = [*rows, *(Row(name, method, {}) for name, method in registry().methods.items())]
     listed = [entry.label or entry.method for entry in suite.entries]
-    # The settings of a plugin that is not loaded just now cannot be told from a slip.
     inherited = [entry for file in suite.files for entry in file.methods or ()]
+    # The settings of a plugin that is not loaded just now cannot be told from a slip.
     if not registry().broken and not any(entry.method.endswith(".py") for entry in inherited):
         labels = {entry.label or entry.method for entry in inherited}
         for layer in suite.layers(budget):
