@@ -8,8 +8,8 @@ from argparse import ArgumentParser
 
 import torch
 
-from benchmarks.speed import duration, machine
 from benchmarks.steps import VOCABULARY_SIZE, Steps
+from benchmarks.timing import duration, machine
 from textgan_bench.core.registry import registry
 from textgan_bench.runner.bench import choose_device
 

@@ -1,9 +1,8 @@
-"""Times TextGAN-PyTorch's own training functions, from a checkout of it, and prints the seconds as JSON.
+"""Times TextGAN-PyTorch's own training functions, answering each job's name with its seconds.
 
 It runs in a process of its own, because the peer's top-level modules have common names and global settings.
 """
 
-import json
 import logging
 import sys
 from argparse import ArgumentParser
@@ -47,9 +46,9 @@ def main() -> None:
     parser.add_argument("checkout")
     parser.add_argument("device", type=torch.device)
     parser.add_argument("length", type=int)
-    parser.add_argument("jobs", nargs="+")
     options = parser.parse_args()
     device, on_gpu = options.device, options.device.type == "cuda"
+    answers, sys.stdout = sys.stdout, sys.stderr  # the peer prints too
     sys.path.insert(0, options.checkout)
     with patch("torch.cuda.set_device"):  # it asks for a GPU even where there is none
         config: Any = import_module("config")
@@ -81,13 +80,14 @@ def main() -> None:
             return lambda: (own.adv_train_generator(1), own.adv_train_discriminator(5))
         return lambda: own.adv_train_generator(1)
 
-    timings = {}
-    for name in options.jobs:
-        if on_gpu or name not in ("rewards", "SentiGAN", "LeakGAN"):
-            job(name, warming=True)()
-        timings[name] = seconds(job(name, warming=False), device, patience=2)
-        timings[name] *= ROLLOUTS / rollouts if name == "rewards" else 1
-    print(json.dumps(timings))
+    jobs: dict[str, Callable[[], object]] = {}
+    for name in map(str.strip, sys.stdin):
+        if name not in jobs:
+            if on_gpu or name not in ("rewards", "SentiGAN", "LeakGAN"):
+                job(name, warming=True)()
+            jobs[name] = job(name, warming=False)
+        taken = seconds(jobs[name], device)
+        print(taken * (ROLLOUTS / rollouts if name == "rewards" else 1), file=answers, flush=True)
 
 
 if __name__ == "__main__":

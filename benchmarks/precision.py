@@ -11,7 +11,7 @@ from unittest.mock import patch
 import torch
 
 import textgan_bench
-from benchmarks.speed import machine
+from benchmarks.timing import machine
 
 
 def main() -> None:

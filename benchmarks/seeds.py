@@ -9,7 +9,7 @@ from time import perf_counter
 from typing import Any
 
 import textgan_bench
-from benchmarks.speed import duration, machine
+from benchmarks.timing import duration, machine
 from textgan_bench.runner.bench import choose_device
 
 # A tenth of each published schedule or less, in its proportions; evaluation is cut likewise.

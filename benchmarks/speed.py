@@ -1,21 +1,23 @@
 """The training jobs of the synthetic test, through the methods' own code, beside TextGAN-PyTorch.
 
-python -m benchmarks.speed --peer PATH/TO/TextGAN-PyTorch [--device cpu] [--length 51] [--rivals]
+python -m benchmarks.speed --peer PATH/TO/TextGAN-PyTorch [--device cpu] [--length 51] [--rivals] [JOB]...
 """
 
-import json
 import os
-import platform
-import subprocess
 import sys
 from argparse import ArgumentParser
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
+from statistics import median
+from subprocess import PIPE, Popen
 from tempfile import TemporaryDirectory
 
 import torch
 
 from benchmarks.steps import Steps
-from benchmarks.timing import seconds
+from benchmarks.timing import duration, machine, seconds
 from textgan_bench.runner.bench import choose_device
 
 TITLES = {
@@ -34,90 +36,96 @@ TITLES = {
 SCHEDULE = {"mle": 120, "samples": 1050, "discriminator": 3150, "rewards": 200}
 
 
-def core_jobs(length: int, device: torch.device) -> dict[str, float]:
+Timer = Callable[[], float]  # does a job, and gives its seconds
+
+
+def core_jobs(length: int, device: torch.device) -> dict[str, Timer]:
     seqgan, cot = Steps("seqgan", length, device), Steps("cot", length, device)
     for name in ("likelihood_step", "draw", "discriminator_step"):
         seqgan.steps[name]()
     cot.steps["iteration"]()
     return {
-        "mle": seqgan.seconds("likelihood_step", 156, patience=5),
-        "samples": seconds(lambda: seqgan.method.sample(10_000), device, patience=3),
-        "discriminator": seqgan.seconds("discriminator_step", 312),
+        "mle": lambda: seqgan.seconds("likelihood_step", 156),
+        "samples": lambda: seconds(lambda: seqgan.method.sample(10_000), device),
+        "discriminator": lambda: seqgan.seconds("discriminator_step", 312),
         # Ours also draws the batch and updates the generator, which the peer's figure leaves out.
-        "rewards": seqgan.seconds("generator_step"),
-        "CoT": cot.seconds("iteration", 20, patience=3) / 20,
+        "rewards": lambda: seqgan.seconds("generator_step"),
+        "CoT": lambda: cot.seconds("iteration", 10) / 10,
     }
 
 
-def rival_jobs(length: int, device: torch.device) -> dict[str, float]:
+def rival_jobs(length: int, device: torch.device) -> dict[str, Timer]:
     """With one rollout on both sides, since the peer takes minutes over more."""
-    rounds = {
-        "MaliGAN": ({}, ["generator_step"]),
-        "SentiGAN": ({"rollouts": 1}, ["generator_step"]),
-        "LeakGAN": ({"rollouts": 1}, ["manager_and_worker_step'"]),
-        "RelGAN": ({}, ["generator_step", "discriminator_step"]),
-    }
+
+    def timer(method: str, *names: str, **settings: int) -> Timer:
+        steps = Steps(method, length, device, **settings)
+        return lambda: sum(map(steps.seconds, names))
+
     return {
-        name: sum(map(Steps(name.lower(), length, device, **settings).seconds, steps))
-        for name, (settings, steps) in rounds.items()
+        "MaliGAN": timer("maligan", "generator_step"),
+        "SentiGAN": timer("sentigan", "generator_step", rollouts=1),
+        "LeakGAN": timer("leakgan", "manager_and_worker_step'", rollouts=1),
+        "RelGAN": timer("relgan", "generator_step", "discriminator_step"),
     }
 
 
-def peer_jobs(checkout: Path, length: int, device: torch.device, jobs: list[str]) -> dict[str, float]:
-    command = [
-        sys.executable,
-        "-m",
-        "benchmarks.peer",
-        str(checkout.resolve()),
-        str(device),
-        str(length),
-        *jobs,
-    ]
+@contextmanager
+def peer_timer(checkout: Path, length: int, device: torch.device) -> Iterator[Callable[[str], float]]:
+    command = [sys.executable, "-m", "benchmarks.peer", str(checkout.resolve()), str(device), str(length)]
     search_path = [str(Path(__file__).resolve().parents[1]), *filter(None, [os.environ.get("PYTHONPATH")])]
     environment = os.environ | {"PYTHONPATH": os.pathsep.join(search_path)}
-    with TemporaryDirectory() as scratch:  # it writes files where it is started
-        output = subprocess.run(
-            command, cwd=scratch, env=environment, stdout=subprocess.PIPE, check=True
-        ).stdout
-    return json.loads(output.splitlines()[-1])
+    with (
+        TemporaryDirectory() as scratch,  # it writes files where it is started
+        Popen(command, cwd=scratch, env=environment, stdin=PIPE, stdout=PIPE, text=True) as peer,
+    ):
+
+        def timed(job: str) -> float:
+            assert peer.stdout
+            print(job, file=peer.stdin, flush=True)
+            return float(peer.stdout.readline() or sys.exit(f"The peer failed at the job {job!r}."))
+
+        yield timed
 
 
-def duration(value: float) -> str:
-    for unit, size, below in (("ms", 1e-3, 1), ("s", 1, 120), ("min", 60, 7200)):
-        if value < below:
-            return f"{value / size:.3g} {unit}"
-    return f"{value / 3600:.3g} h"
-
-
-def machine(device: torch.device) -> str:
-    chip = (
-        torch.cuda.get_device_name(device)
-        if device.type == "cuda"
-        else f"{torch.get_num_threads()} CPU threads"
-    )
-    return f"{chip}, torch {torch.__version__}, Python {platform.python_version()}"
+def print_row(job: str, ours: list[float], theirs: list[float]) -> None:
+    peer = ratio = "–"
+    if theirs:
+        ratios = [other / own for own, other in zip(ours, theirs, strict=True)]
+        spread = f" ({min(ratios):.2f} to {max(ratios):.2f})" if len(ratios) > 1 else ""
+        peer, ratio = duration(median(theirs)), f"{median(ratios):.2f}{spread}"
+    print(f"| {TITLES[job]} | {peer} | {duration(median(ours))} | {ratio} |", flush=True)
 
 
 def main() -> None:
     parser = ArgumentParser(description=__doc__)
+    parser.add_argument("jobs", nargs="*", help="such as mle or rewards; all by default")
     parser.add_argument(
         "--peer", type=Path, help="a checkout of TextGAN-PyTorch; without it, ours alone is timed"
     )
     parser.add_argument("--device")
     parser.add_argument("--length", type=int, default=20)
     parser.add_argument("--rivals", action="store_true", help="also the other methods that both tools have")
+    parser.add_argument("--turns", type=int, default=3, help="that each side takes at each job")
     options = parser.parse_args()
-    device = choose_device(options.device)
-    ours = core_jobs(options.length, device) | (rival_jobs(options.length, device) if options.rivals else {})
-    theirs = peer_jobs(options.peer, options.length, device, list(ours)) if options.peer else {}
-    for timings in filter(None, (ours, theirs)):
-        timings["schedule"] = sum(count * timings[job] for job, count in SCHEDULE.items())
-
-    print(f"{machine(device)}, length {options.length}\n")
+    length, device = options.length, choose_device(options.device)
+    jobs = core_jobs(length, device) | (rival_jobs(length, device) if options.rivals else {})
+    print(f"{machine(device)}, length {length}\n")
     print("| Job | TextGAN-PyTorch | textgan-bench | Ratio |\n|---|--:|--:|--:|")
-    for job in filter(ours.__contains__, TITLES):
-        peer, ratio = (duration(theirs[job]), f"{theirs[job] / ours[job]:.1f}") if theirs else ("–", "–")
-        print(f"| {TITLES[job]} | {peer} | {duration(ours[job])} | {ratio} |")
+    ours: dict[str, list[float]] = defaultdict(list)
+    theirs: dict[str, list[float]] = defaultdict(list)
+    with peer_timer(options.peer, length, device) if options.peer else nullcontext() as peer:
+        for job in options.jobs or jobs:
+            # In turns, so that a change in a shared machine's speed falls on both sides.
+            for _ in range(options.turns):
+                theirs[job] += [peer(job)] if peer else []
+                ours[job].append(jobs[job]())
+            print_row(job, ours[job], theirs[job])
+    if SCHEDULE.keys() <= ours.keys():
+        print_row("schedule", schedule(ours), schedule(theirs) if options.peer else [])
+
+
+def schedule(timings: dict[str, list[float]]) -> list[float]:
+    return [sum(count * median(timings[job]) for job, count in SCHEDULE.items())]
 
 
 if __name__ == "__main__":
