@@ -23,6 +23,7 @@ from textgan_bench.nn import (
     masked_mean,
 )
 from textgan_bench.nn.completions import judged_completions
+from textgan_bench.nn.discriminator import MANY_SENTENCES
 
 from .mle import MLE
 from .seqgan import SeqGAN
@@ -99,7 +100,7 @@ class RankGAN(SeqGAN):
     def ranks(self, tokens: Tensor, ranker: Ranker) -> Tensor:
         """Q_t: the mean R of a completion among the batch's completions, with new references each time."""
         start = self.generator.initial(len(tokens))
-        read = partial(in_batches, ranker, vocabulary=self.vocabulary)
+        read = partial(in_batches, ranker, vocabulary=self.vocabulary, on_cpu=MANY_SENTENCES)
         features = judged_completions(self.generator, start, tokens, self.settings.rollouts, read)
         time, rollouts, _, size = features.shape
         references = read(ranker.references(time * rollouts)).view(time, rollouts, -1, size)

@@ -39,11 +39,12 @@ def test_each_sentence_gets_its_own_rewards_in_any_order(game):
 def test_learns():
     assert_learns(
         SeqGAN,
-        rounds=35,
+        rounds=60,
+        generator_rate=0.005,
         batch_size=64,
         rollouts=2,
         discriminator_rate=0.01,
-        discriminator_sentences=64,
+        discriminator_sentences=256,
         discriminator_pretraining=15,
         discriminator_l2=0.0,
     )

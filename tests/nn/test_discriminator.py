@@ -8,6 +8,7 @@ from textgan_bench.nn import (
     ConvolutionSettings,
     Highway,
     PooledConvolutions,
+    best_windows,
     discriminator,
 )
 from textgan_bench.nn.device import training_precision
@@ -35,6 +36,19 @@ def test_convolutions(device, batch, time, embedding, filters):
     assert_same_as_plain(
         PooledConvolutions(embedding, filters), PooledConvolutions.forward, plain_features, inputs, device
     )
+
+
+@pytest.mark.parametrize("padded", [True, False])
+@pytest.mark.parametrize("room", [1, 10**6])
+def test_convolutions_by_lookup(padded, room, monkeypatch):
+    monkeypatch.setattr(best_windows, "LOOKUP_TABLE", room)
+    monkeypatch.setattr(best_windows, "LOOKUP_SCORES", room)
+    torch.manual_seed(0)
+    network, embeddings = PooledConvolutions(5, [(1, 3), (3, 40), (9, 2), (25, 3)]), torch.randn(90, 5)
+    tokens = torch.randint(90, (30, 9))
+    mask = torch.arange(9) <= torch.randint(0 if padded else 8, 9, (30, 1))
+    expected = plain_features(network, embeddings[tokens], mask)
+    torch.testing.assert_close(network.of_tokens(embeddings, tokens, mask), expected)
 
 
 @pytest.mark.parametrize("loudness", [1e-12, 1, 1e9])
@@ -84,6 +98,7 @@ def test_loss_is_cross_entropy_and_a_tenth_of_the_output_layers_squares(device, 
 
 def test_a_score_depends_on_neither_padding_nor_neighbours(device, monkeypatch):
     monkeypatch.setattr(discriminator, "CPU_SENTENCES", 4)
+    monkeypatch.setattr(discriminator, "MANY_SENTENCES", 6)
     vocabulary = words(8)
     network, tokens = small_discriminator(vocabulary).to(device), random_sentences(15, vocabulary).to(device)
     alone = torch.cat([network.probability(row[row != vocabulary.pad][None]) for row in tokens])

@@ -75,3 +75,13 @@ def test_weights_that_are_not_numbers_still_give_valid_ids(device):
     layer = Softmax(4, words(70)).to(device)
     drawn = layer.sample(torch.full((9, 4), torch.nan, device=device))
     assert ((drawn >= 0) & (drawn < 70)).all()
+
+
+def test_a_token_whose_probability_underflows_keeps_its_gradient_and_its_score(device):
+    layer = Softmax(4, words(5)).to(device)
+    layer.bias.data[2] = -500
+    hidden, tokens = torch.zeros(1, 4, device=device), torch.tensor([2], device=device)
+    loss = layer.nll(hidden, tokens)
+    assert 87 < loss < 505
+    assert torch.autograd.grad(loss, layer.bias)[0][2] == -1
+    assert layer.log_prob(hidden, tokens) < -500

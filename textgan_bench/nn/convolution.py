@@ -1,15 +1,16 @@
 """Convolutions of several widths over a sentence, each with its maximum over time."""
 
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Callable, Sequence
+from functools import partial
 
 import torch
 from torch import Tensor, nn
-from torch.nn.functional import embedding_bag
+from torch.nn.functional import pad
 
 from textgan_bench.nn import kernels
+from textgan_bench.nn.best_windows import WithSparseGradient, by_lookup, by_products
 from textgan_bench.nn.device import fixed_shapes, has_kernels
-from textgan_bench.nn.products import linear
+from textgan_bench.nn.products import ROW_STEP
 
 KERNEL_EMBEDDING = 128  # the most that the kernel holds at once
 SPARSE_SPAN = 128  # numbers in a window; below this, dense products cost less than sorting
@@ -42,61 +43,41 @@ class PooledConvolutions(nn.Module):
 
     def forward(self, inputs: Tensor, mask: Tensor) -> Tensor:
         """`mask` (batch, time) covers each sentence from its start."""
-        batch, time, embedding = inputs.shape
-        lengths = mask.sum(1, dtype=torch.int32)
+        _, time, embedding = inputs.shape
         if has_kernels(inputs) and embedding <= KERNEL_EMBEDDING:
+            lengths = mask.sum(1, dtype=torch.int32)
             arguments = (inputs, self.weight, self.bias, lengths, self.filters, torch.is_grad_enabled())
             return kernels.convolution.PooledConvolution.apply(*arguments)
         padded = fixed_shapes(inputs) or not mask.all()
         if padded:
             inputs = inputs * mask[..., None]
-        flat = inputs.reshape(batch, time * embedding)
+        learning_on_cpu = torch.is_grad_enabled() and not fixed_shapes(inputs)
+
+        def best(matrix: Tensor, outside: Tensor | None) -> Tensor:
+            sparse = learning_on_cpu and matrix.shape[1] >= SPARSE_SPAN
+            return (WithSparseGradient.apply if sparse else by_products)(inputs, matrix, outside)
+
+        return self._pooled(best, time, mask.sum(1) if padded else None)
+
+    @torch.no_grad()
+    def of_tokens(self, embeddings: Tensor, tokens: Tensor, mask: Tensor) -> Tensor:
+        """The same of `embeddings[tokens]`, with no gradient. On a CPU it is faster where words recur."""
+        ids, places = torch.where(mask, tokens, -1).unique(return_inverse=True)
+        ids = pad(ids, (0, -len(ids) % ROW_STEP))
+        words = embeddings[ids] * (ids >= 0)[:, None]
+        lengths = None if mask.all() else mask.sum(1)
+        return self._pooled(partial(by_lookup, words, places.int()), tokens.shape[1], lengths)
+
+    def _pooled(
+        self, best: Callable[[Tensor, Tensor | None], Tensor], time: int, lengths: Tensor | None
+    ) -> Tensor:
         maxima = []
         for (width, _), matrix in zip(self.filters, self.matrices(), strict=True):
-            span = min(width, time) * embedding
-            windows = flat.unfold(1, span, embedding).contiguous()
-            outside = None
-            if padded:
-                starts = torch.arange(windows.shape[1], device=inputs.device)
+            fitting, outside = min(width, time), None
+            if lengths is not None:
+                starts = torch.arange(time - fitting + 1, device=lengths.device)
                 outside = starts > (lengths[:, None] - width).clamp(min=0)
-            sparse = torch.is_grad_enabled() and not fixed_shapes(inputs) and span >= SPARSE_SPAN
-            best = _SparseBestWindows.apply if sparse else _best_windows
-            maxima.append(best(windows, matrix[:, :span].contiguous(), outside))
-        return (torch.cat(maxima, 1) + self.bias).relu()
-
-
-def _scores(windows: Tensor, matrix: Tensor, outside: Tensor | None) -> Tensor:
-    """(batch, windows, filters), with -inf for the windows `outside` a sentence."""
-    scores = linear(windows, matrix)
-    return scores if outside is None else scores.add_(torch.where(outside, -torch.inf, 0.0)[..., None])
-
-
-def _best_windows(windows: Tensor, matrix: Tensor, outside: Tensor | None) -> Tensor:
-    scores = _scores(windows, matrix, outside)
-    # Only `max` keeps the places, which make the backward pass cheap and the forward one slow.
-    return scores.max(1).values if scores.requires_grad else scores.amax(1)
-
-
-class _SparseBestWindows(torch.autograd.Function):
-    """The same, with a backward pass that touches only the one window that each filter chose."""
-
-    @staticmethod
-    def forward(ctx: Any, windows: Tensor, matrix: Tensor, outside: Tensor | None) -> Tensor:
-        maxima, places = _scores(windows, matrix, outside).max(1)
-        ctx.save_for_backward(windows, matrix, places)
-        return maxima
-
-    @staticmethod
-    def backward(ctx: Any, upstream: Tensor) -> tuple[Tensor | None, ...]:
-        windows, matrix, places = ctx.saved_tensors
-        batch, count, _ = windows.shape
-        first = count * torch.arange(batch)[:, None]
-        d_matrix = embedding_bag(
-            (first + places).T, windows.flatten(0, 1), mode="sum", per_sample_weights=upstream.T
-        )
-        # Each window sums the filters that chose it, so they are put in the order of their windows.
-        places, filters = places.sort(dim=1, stable=True)
-        offsets = torch.searchsorted((first + places).flatten(), torch.arange(batch * count))
-        weights = upstream.gather(1, filters).flatten()
-        d_windows = embedding_bag(filters.flatten(), matrix, offsets, mode="sum", per_sample_weights=weights)
-        return d_windows.view_as(windows), d_matrix, None
+            if fitting < width:
+                matrix = matrix[:, : fitting * self.weight.shape[1]].contiguous()
+            maxima.append(best(matrix, outside))
+        return torch.cat(maxima, 1).add_(self.bias).relu_()

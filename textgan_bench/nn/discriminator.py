@@ -17,8 +17,8 @@ from textgan_bench.nn.tokens import trimmed
 
 REAL = 0  # the class of real text; generated text is the last class
 
-CPU_SENTENCES = 256  # scored at a time
-GPU_SENTENCES = 8192
+CPU_SENTENCES = 256  # whose states fit a CPU's cache
+MANY_SENTENCES = 8192  # for a GPU, and for `SentenceFeatures`, which gains by every word that recurs
 KERNEL_CLASSES = 8
 
 
@@ -73,7 +73,13 @@ class SentenceFeatures(nn.Module):
 
     def forward(self, tokens: Tensor) -> Tensor:
         tokens = trimmed(tokens, self.vocabulary)
-        return self.highway(self.convolutions(self.embedding(tokens), tokens != self.vocabulary.pad))
+        mask = tokens != self.vocabulary.pad
+        if torch.is_grad_enabled() or fixed_shapes(tokens) or len(tokens) <= CPU_SENTENCES:
+            return self.highway(self.convolutions(self.embedding(tokens), mask))
+        pooled = self.convolutions.of_tokens(self.embedding.weight, tokens, mask)
+        for part in pooled.split(CPU_SENTENCES):
+            part.copy_(self.highway(part))
+        return pooled
 
 
 class ConvolutionalDiscriminator(nn.Module):
@@ -102,13 +108,15 @@ class ConvolutionalDiscriminator(nn.Module):
 
     def probability(self, tokens: Tensor, of_class: int = REAL) -> Tensor:
         """(n,) with no dropout and no gradient, for any number of sentences."""
-        return in_batches(self, tokens, self.features.vocabulary).softmax(1)[:, of_class]
+        return in_batches(self, tokens, self.features.vocabulary, MANY_SENTENCES).softmax(1)[:, of_class]
 
 
 @torch.no_grad()
-def in_batches(network: Callable[[Tensor], Tensor], tokens: Tensor, vocabulary: Vocabulary) -> Tensor:
+def in_batches(
+    network: Callable[[Tensor], Tensor], tokens: Tensor, vocabulary: Vocabulary, on_cpu: int = CPU_SENTENCES
+) -> Tensor:
     """A network's output for each of many sentences. A CPU groups them by length, to skip padding."""
-    size = GPU_SENTENCES if tokens.is_cuda else CPU_SENTENCES
+    size = MANY_SENTENCES if tokens.is_cuda else on_cpu
     if len(tokens) <= size:
         return network(tokens)
     if fixed_shapes(tokens) or not vocabulary.is_text:

@@ -19,8 +19,10 @@ def dropped(values: Tensor, share: float, *, same_over_time: bool = False) -> Te
     if not share:
         return values
     if same_over_time:
-        return values * torch.dropout(torch.ones_like(values[:, :1]), share, train=True)
-    return torch.dropout(values, share, train=True)
+        return values * dropped(torch.ones_like(values[:, :1]), share)
+    if values.is_cuda or share == 1:
+        return torch.dropout(values, share, train=True)
+    return values * torch.rand_like(values).ge_(share).div_(1 - share)  # twice as fast on a CPU
 
 
 class Embedding(nn.Embedding):

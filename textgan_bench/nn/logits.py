@@ -16,8 +16,9 @@ from textgan_bench.nn import kernels
 from textgan_bench.nn.device import has_kernels
 from textgan_bench.nn.products import ROW_STEP, product, suits_onednn
 
-# (a block's logits, its rows) -> one value for each row, leaving the weighted gradient in place of the logits
-RowRule = Callable[[Tensor, slice], Tensor]
+# (a block's logits, its rows, all rows' weights) -> one value for each row, whose gradient it leaves in place
+# of the logits. Only a kernel applies the weights to that.
+RowRule = Callable[[Tensor, slice, Tensor], Tensor]
 
 CPU_BLOCK = 1_300_000  # logits at a time
 GPU_BLOCK = 100_000_000
@@ -40,22 +41,33 @@ def _joined(parts: list[Tensor], like: Tensor) -> Tensor:
     return parts[0] if len(parts) == 1 else torch.cat(parts) if parts else like.new_zeros(0)
 
 
-def _sweep(hidden: Tensor, weight: Tensor, bias: Tensor, rule: RowRule) -> tuple[Tensor, list[Tensor]]:
-    """Each row's value under `rule`, and the gradients of the three tensors."""
+def _sweep(
+    hidden: Tensor, weight: Tensor, bias: Tensor, rule: RowRule, weights: Tensor
+) -> tuple[Tensor, list[Tensor]]:
+    """Each row's value under `rule`, and the three tensors' gradients of Σ weights · values."""
     if not len(hidden):
         return hidden.new_zeros(0), [torch.zeros_like(tensor) for tensor in (hidden, weight, bias)]
+    fused = has_kernels(hidden)
+    # Short of a kernel, each pass over the logits is dear. So the weights go on the narrow factors, and a
+    # column of ones makes the bias's gradient part of the matrix's.
+    inputs = hidden if fused else pad(hidden, (0, 1), value=1.0).mul_(weights[:, None])
     values, d_hidden = [], []
     totals: list[Tensor] = []
     for logits, rows in logit_blocks(hidden, weight, bias):
-        values.append(rule(logits, rows))
+        values.append(rule(logits, rows, weights))
         onednn = suits_onednn(hidden[rows], weight)
         d_hidden.append(product(logits, weight.T, None, onednn))
-        # On a CPU it is summed transposed, so that the logits need no copy.
-        factors = (logits.T, hidden[rows].T) if hidden.is_cuda else (hidden[rows].T, logits.T)
-        parts = [product(*factors, None, onednn), logits.sum(0)]
+        # Transposed, the product needs no copy of the logits.
+        parts = (
+            [logits.T @ inputs[rows], logits.sum(0)]
+            if fused
+            else [product(inputs[rows].T, logits.T, None, onednn)]
+        )
         totals = [total.add_(part) for total, part in zip(totals, parts, strict=True)] if totals else parts
-    d_weight = totals[0] if hidden.is_cuda else totals[0].T.contiguous()
-    return _joined(values, hidden), [_joined(d_hidden, hidden), d_weight, totals[1]]
+    if fused:
+        return _joined(values, hidden), [_joined(d_hidden, hidden), *totals]
+    d_layer = [totals[0][:-1].T.contiguous(), totals[0][-1]]
+    return _joined(values, hidden), [_joined(d_hidden, hidden).mul_(weights[:, None]), *d_layer]
 
 
 def _picked(logits: Tensor, tokens: Tensor) -> Tensor:
@@ -67,31 +79,28 @@ def _picked(logits: Tensor, tokens: Tensor) -> Tensor:
     return torch.where(tokens < size, picked[:, 0], 0)
 
 
-def surprise_rule(tokens: Tensor, weights: Tensor) -> RowRule:
-    """-log π(token), whose gradient is π - onehot(token). Ids beyond the logits count for nothing."""
+def surprise_rule(tokens: Tensor) -> RowRule:
+    """-log π(token), whose gradient is π - onehot(token). Padding needs a weight of zero.
 
-    def rule(logits: Tensor, rows: slice) -> Tensor:
+    The gradient is always exact. The value may stop at 87 nats, where π underflows in float32.
+    """
+
+    def rule(logits: Tensor, rows: slice, weights: Tensor) -> Tensor:
         if has_kernels(logits):
             return kernels.softmax.surprise(logits, tokens[rows], weights[rows])
-        size = logits.shape[1]
-        real = (tokens[rows] < size)[:, None]
-        index = tokens[rows].clamp(max=size - 1)[:, None]
-        below_top = logits.gather(1, index) - logits.amax(1, keepdim=True)
-        probabilities = torch.softmax(logits, 1, out=logits)
-        # The likeliest token's probability gives the normaliser even where the token's own underflows.
-        surprise = -below_top - probabilities.amax(1, keepdim=True).log()
-        probabilities.scatter_add_(1, index, torch.full_like(surprise, -1))
-        probabilities.mul_(weights[rows, None] * real)
-        return (surprise * real)[:, 0]
+        index = tokens[rows, None].clamp(max=logits.shape[1] - 1)
+        chance = torch.softmax(logits, 1, out=logits).gather(1, index)
+        logits.scatter_(1, index, chance - 1)
+        return chance[:, 0].clamp_(min=torch.finfo(chance.dtype).tiny).log_().neg_()
 
     return rule
 
 
-def divergence_rule(other: tuple[Tensor, Tensor, Tensor], weights: Tensor) -> RowRule:
+def divergence_rule(other: tuple[Tensor, Tensor, Tensor]) -> RowRule:
     """KL(π ‖ m), whose gradient is π ⊙ (log(π / m) - KL). `other` is m's states, weight and bias."""
     hidden, weight, bias = other
 
-    def rule(logits: Tensor, rows: slice) -> Tensor:
+    def rule(logits: Tensor, rows: slice, weights: Tensor) -> Tensor:
         log_m = _logits(hidden[rows], weight, bias)
         if has_kernels(logits):
             return kernels.softmax.divergence(logits, log_m, weights[rows])
@@ -99,7 +108,7 @@ def divergence_rule(other: tuple[Tensor, Tensor, Tensor], weights: Tensor) -> Ro
         terms = torch.sub(torch.log_softmax(logits, 1, out=logits), log_m, out=log_m)
         terms.mul_(logits.exp_())
         divergence = terms.sum(1)
-        torch.addcmul(terms, logits, divergence[:, None], value=-1, out=logits).mul_(weights[rows, None])
+        torch.addcmul(terms, logits, divergence[:, None], value=-1, out=logits)
         return divergence
 
     return rule
@@ -117,7 +126,8 @@ class LogProb(torch.autograd.Function):
     @staticmethod
     def backward(ctx: Any, upstream: Tensor) -> tuple[Tensor | None, ...]:
         hidden, weight, bias, tokens = ctx.saved_tensors
-        return *_sweep(hidden, weight, bias, surprise_rule(tokens, -upstream))[1], None
+        weights = torch.where(tokens < len(weight), -upstream, 0)
+        return *_sweep(hidden, weight, bias, surprise_rule(tokens), weights)[1], None
 
 
 class WeightedSum(torch.autograd.Function):
@@ -127,7 +137,7 @@ class WeightedSum(torch.autograd.Function):
     def forward(
         ctx: Any, hidden: Tensor, weight: Tensor, bias: Tensor, rule: RowRule, weights: Tensor
     ) -> Tensor:
-        values, ctx.gradients = _sweep(hidden, weight, bias, rule)
+        values, ctx.gradients = _sweep(hidden, weight, bias, rule, weights)
         return values @ weights
 
     @staticmethod

@@ -42,15 +42,15 @@ class Softmax(nn.Linear):
         return values.view(tokens.shape)
 
     def nll(self, hidden: Tensor, tokens: Tensor) -> Tensor:
-        """The mean of -log π(token), as a training loss."""
+        """The mean of -log π(token), as a training loss. A score needs `log_prob`, which never underflows."""
         rows, shares = self._shares(tokens, hidden.dtype)
-        rule = surprise_rule(_flat(tokens[..., None], rows)[:, 0], shares)
+        rule = surprise_rule(_flat(tokens[..., None], rows)[:, 0])
         return WeightedSum.apply(_flat(hidden, rows), *self.weights(), rule, shares)
 
     def divergence(self, hidden: Tensor, other: "Softmax", other_hidden: Tensor, tokens: Tensor) -> Tensor:
         """The mean of KL(this ‖ other) over the whole vocabulary, as a loss. `other` is a constant."""
         rows, shares = self._shares(tokens, hidden.dtype)
-        rule = divergence_rule((_flat(other_hidden, rows), *other.weights()), shares)
+        rule = divergence_rule((_flat(other_hidden, rows), *other.weights()))
         return WeightedSum.apply(_flat(hidden, rows), *self.weights(), rule, shares)
 
     @torch.no_grad()
