@@ -40,12 +40,12 @@ from textgan_bench.nn.hierarchy import HierarchicalGenerator, HierarchySettings
 from textgan_bench.nn.prefix_features import PrefixFeatures, held
 from textgan_bench.nn.training import pretraining_phase
 
-from .mle import LanguageModelMethod
+from .mle import GeneratorMethod
 
 LossPair = tuple[Tensor, Tensor]  # the manager's and the worker's
 
 
-class LeakGAN(LanguageModelMethod):
+class LeakGAN(GeneratorMethod):
     """A manager sets goals in the discriminator's feature space for a worker to follow (Guo et al., 2018)."""
 
     name = "leakgan"
@@ -55,7 +55,7 @@ class LeakGAN(LanguageModelMethod):
         "discriminator_rate": Range(1e-5, 1e-3, log=True),
         "interleaved_share": [0.0, 0.05],
     }
-    generator: HierarchicalGenerator  # type: ignore[assignment]
+    generator: HierarchicalGenerator
 
     class Settings(AdversarialSettings, ConvolutionSettings, HierarchySettings):
         stretches: Size = Field(default=10, description="Equal parts of the likelihood schedule.")

@@ -4,20 +4,29 @@ from torch import Tensor
 
 from textgan_bench import Corpus, GeneratorSettings, Method, PretrainingSettings, Range, Run, Vocabulary
 from textgan_bench.nn import Adam, LanguageModel, train_by_likelihood
+from textgan_bench.nn.generator import Autoregressive
 
 
-class LanguageModelMethod(Method):
-    """The base of every method whose product is the plain LSTM generator."""
+class GeneratorMethod(Method):
+    """The base of every method whose product is one network that writes from left to right."""
 
-    def __init__(self, settings: GeneratorSettings, vocabulary: Vocabulary) -> None:
-        super().__init__(settings, vocabulary)
-        self.generator = LanguageModel(vocabulary, settings.width)
+    generator: Autoregressive
 
     def sample(self, n: int, temperature: float = 1.0) -> Tensor:
         return self.generator.sample(n, temperature)
 
     def log_prob(self, tokens: Tensor, temperature: float = 1.0) -> Tensor:
         return self.generator.log_prob(tokens, temperature)
+
+
+class LanguageModelMethod(GeneratorMethod):
+    """The same, where that is the plain LSTM."""
+
+    generator: LanguageModel
+
+    def __init__(self, settings: GeneratorSettings, vocabulary: Vocabulary) -> None:
+        super().__init__(settings, vocabulary)
+        self.generator = LanguageModel(vocabulary, settings.width)
 
 
 class MLE(LanguageModelMethod):

@@ -16,7 +16,6 @@ from textgan_bench import (
     Corpus,
     Count,
     Field,
-    Method,
     PretrainingSettings,
     Range,
     Rate,
@@ -28,9 +27,13 @@ from textgan_bench import (
 from textgan_bench.nn import Adam, Batches, train_by_likelihood
 from textgan_bench.nn.relational import RelationalGenerator, Relaxed, RepresentationDiscriminator
 
+from .mle import GeneratorMethod
 
-class RelationalMethod(Method):
+
+class RelationalMethod(GeneratorMethod):
     """The generator, which RelGAN shares with its pre-training."""
+
+    generator: RelationalGenerator
 
     class Settings(PretrainingSettings):
         memory_width: Size | None = Field(
@@ -52,12 +55,6 @@ class RelationalMethod(Method):
     def __init__(self, settings: Settings, vocabulary: Vocabulary) -> None:
         super().__init__(settings, vocabulary)
         self.generator = RelationalGenerator(vocabulary, settings.width, settings.memory_size, settings.heads)
-
-    def sample(self, n: int, temperature: float = 1.0) -> Tensor:
-        return self.generator.sample(n, temperature)
-
-    def log_prob(self, tokens: Tensor, temperature: float = 1.0) -> Tensor:
-        return self.generator.log_prob(tokens, temperature)
 
 
 class RelGAN(RelationalMethod):

@@ -13,7 +13,6 @@ from textgan_bench import (
     Count,
     Field,
     GeneratorSettings,
-    Method,
     Range,
     Rate,
     RewardSettings,
@@ -25,10 +24,12 @@ from textgan_bench import (
 from textgan_bench.nn import Adam, Batches, controlled, masked_mean
 from textgan_bench.nn.scratch import PrefixDiscriminator, StackedGenerator
 
+from .mle import GeneratorMethod
+
 BETAS = (0.5, 0.999)
 
 
-class ScratchGAN(Method):
+class ScratchGAN(GeneratorMethod):
     """Dense rewards and large batches, with no pre-training (de Masson d'Autume et al., 2019)."""
 
     name = "scratchgan"
@@ -120,9 +121,3 @@ class ScratchGAN(Method):
     def loss(self, tokens: Tensor, advantages: Tensor) -> Tensor:
         """−mean (R_t − b) log π_t."""
         return -masked_mean(advantages * self.log_prob(tokens), tokens != self.vocabulary.pad)
-
-    def sample(self, n: int, temperature: float = 1.0) -> Tensor:
-        return self.generator.sample(n, temperature)
-
-    def log_prob(self, tokens: Tensor, temperature: float = 1.0) -> Tensor:
-        return self.generator.log_prob(tokens, temperature)

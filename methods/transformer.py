@@ -12,7 +12,6 @@ from torch.nn.functional import scaled_dot_product_attention
 from textgan_bench import (
     Corpus,
     Field,
-    Method,
     PretrainingSettings,
     Range,
     Rate,
@@ -24,8 +23,10 @@ from textgan_bench import (
 from textgan_bench.nn import Adam, Embedding, Softmax, State, dropped, shifted, train_by_likelihood, widened
 from textgan_bench.nn.generator import Autoregressive
 
+from .mle import GeneratorMethod
 
-class Transformer(Method):
+
+class Transformer(GeneratorMethod):
     """A causal Transformer trained by teacher forcing (Vaswani et al., 2017)."""
 
     name = "transformer"
@@ -60,9 +61,6 @@ class Transformer(Method):
 
     def loss(self, tokens: Tensor) -> Tensor:
         return self.generator.nll(tokens, self.settings.dropout)
-
-    def sample(self, n: int, temperature: float = 1.0) -> Tensor:
-        return self.generator.sample(n, temperature)
 
     def log_prob(self, tokens: Tensor, temperature: float = 1.0) -> Tensor:
         positioned = tokens[:, : self.vocabulary.max_length]  # only padding lies beyond

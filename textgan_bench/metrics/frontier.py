@@ -28,7 +28,8 @@ def measure_frontier(evidence: Evidence) -> Frontier | None:
     evaluation = evidence.evaluation.model_copy(update={"samples": n, "likelihood_sentences": n})
     points = []
     for temperature in _temperatures(evidence):
-        scores = compute(axes, replace(evidence, evaluation=evaluation, temperature=temperature))
+        cooled = replace(evidence, evaluation=evaluation, temperature=temperature)
+        scores = compute(axes, cooled, at_real_size=False)
         quality, coverage = (scores[id].value for id in axes)
         if quality is not None and coverage is not None:
             points.append((temperature, quality, coverage))

@@ -36,11 +36,14 @@ def temperature_text(temperature: float) -> str:
     return str(round(float(temperature), 4))
 
 
-def compute(ids: Iterable[str], evidence: Evidence) -> dict[str, Score]:
-    """Measure one writer. A metric that is undefined for it has no value, and a reason."""
+def compute(ids: Iterable[str], evidence: Evidence, at_real_size: bool = True) -> dict[str, Score]:
+    """Measure one writer. A metric that is undefined for it has no value, and a reason.
+
+    `at_real_size` also measures variety among as few samples as the row of real text has.
+    """
     families = {id: _family(id) for id in ids}
     exam = Exam(evidence)
-    return {id: _score(id, family, exam) for id, family in families.items()}
+    return {id: _score(id, family, exam, at_real_size) for id, family in families.items()}
 
 
 def _family(id: str) -> ModuleType:
@@ -59,13 +62,13 @@ def _as_few_as_real_text(exam: Exam) -> Exam:
     return Exam(replace(exam.evidence, writer=Writer(lambda n, _: few), evaluation=evaluation))
 
 
-def _score(id: str, family: ModuleType, exam: Exam) -> Score:
+def _score(id: str, family: ModuleType, exam: Exam, at_real_size: bool) -> Score:
     signed = signature(id, exam.evidence)
     try:
         value, details = family.measure(id, exam)
     except UndefinedError as error:
         return Score(value=None, signature=signed, reason=str(error))
-    if id in SAMPLE_VARIETY and 1 < len(exam.dataset.validation) < details["samples"]:
+    if at_real_size and id in SAMPLE_VARIETY and 1 < len(exam.dataset.validation) < details["samples"]:
         with suppress(UndefinedError):
             details["at_real_size"] = family.measure(id, _as_few_as_real_text(exam)).value
     if not all(map(math.isfinite, [value, *details.values()])):
