@@ -17,12 +17,12 @@ from textgan_bench.core.suite import load_suite
 from textgan_bench.data.dataset import load_dataset
 
 
-def write_corpus(path: Path, n: int) -> None:
+def write_corpus(path: Path, n: int, vocabulary_size: int = WMT_VOCABULARY) -> None:
     """Raw text: capitals, and punctuation that touches its word."""
-    words = [f"w{number}" for number in range(WMT_VOCABULARY)]
+    words = [f"w{number}" for number in range(vocabulary_size)]
     words[2] = ","
     with path.open("w", encoding="utf-8") as file:
-        for sentence in generated_sentences(n, seed=0):
+        for sentence in generated_sentences(n, 0, vocabulary_size):
             text = " ".join(map(words.__getitem__, sentence))
             file.write(f"{text.replace(' ,', ',').capitalize()}.\n")
 
