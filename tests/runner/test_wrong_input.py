@@ -47,6 +47,10 @@ def test_options(arguments, cause, cli, monkeypatch):
     refused(cli(*RUN, *arguments.split()), cause)
 
 
+def test_a_corpus_where_its_results_would_go(cli):
+    refused(cli("run", "corpus.txt", "--results", "."), "corpus.txt is a file")
+
+
 @pytest.mark.parametrize(
     ("suite", "cause"),
     [("synthetc", "Did you mean 'synthetic'"), ("absent.yaml", "no file absent.yaml"), (".", "is a folder")],

@@ -62,10 +62,11 @@ def _timed_records(bench: Bench) -> list[Record]:
 
 
 def _measured(job: Job, records: list[Record]) -> float | None:
-    """From runs with the job's settings, or else from any of its method's."""
+    """From runs with the job's settings, or else from its method's that no --set has changed."""
     same_method = [record for record in records if record.method == job.method.name]
     settings = job.settings.model_dump(mode="json")
-    alike = [record for record in same_method if record.settings == settings] or same_method
+    alike = [record for record in same_method if record.settings == settings]
+    alike = alike or [record for record in same_method if not record.overrides]
     return median(map(_own_seconds, alike)) if alike else None
 
 

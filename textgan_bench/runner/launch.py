@@ -14,7 +14,7 @@ import torch
 from textgan_bench.core.errors import InputError, unknown
 from textgan_bench.core.settings import BUDGETS, Budget
 from textgan_bench.core.suite import load_suite
-from textgan_bench.results.store import results_folder
+from textgan_bench.results.store import results_folder, suite_folder
 from textgan_bench.runner.bench import Bench, Job, choose_device
 from textgan_bench.runner.execute import execute_truth, renewed
 from textgan_bench.runner.forecast import Planned, expected_time, state_of
@@ -78,7 +78,7 @@ def run(
         settings=dict(settings or {}),
         eager=eager,
         tensorboard=tensorboard,
-        results=_usable(results_folder(results)),
+        results=_usable(results_folder(results), loaded.name),
         data_dir=Path(data_dir) if data_dir else None,
         requested=datetime.now(UTC),
     )
@@ -105,8 +105,9 @@ def run(
     return [truth, *(kept | dict(zip(map(str, left), made, strict=True))).values()]
 
 
-def _usable(results: Path) -> Path:
-    nearest = next(path for path in (results, *results.absolute().parents) if path.exists())
+def _usable(results: Path, suite: str) -> Path:
+    folder = suite_folder(results, suite)  # which is the corpus itself, if that lies among the results
+    nearest = next(path for path in (folder, results, *results.absolute().parents) if path.exists())
     if not nearest.is_dir():
         raise InputError(f"Results cannot be stored in {results}: {nearest} is a file.")
     return results
