@@ -72,7 +72,9 @@ def main() -> None:
                 path = Path(scratch, f"{sentences}-{words}.txt")
                 with ProcessPoolExecutor(1) as pool:  # a child would inherit this process's peak memory
                     pool.submit(write_corpus, path, sentences, words).result()
-                command(f"`run`, {sentences:,} sentences of {words:,} words", "run", str(path), *choices)
+                suite = path.with_suffix(".yaml")
+                suite.write_text(f"extends: text\ndata: {{train: {path.name}, max_vocabulary: {words}}}\n")
+                command(f"`run`, {sentences:,} sentences of {words:,} words", "run", str(suite), *choices)
             return
         for suite in options.suites:
             command(f"`run {suite}`", "run", suite, *choices)

@@ -1,11 +1,15 @@
-"""Checks the whole CUDA path, then times it.
+"""Checks the whole CUDA path, then times it. It stops after ten minutes, and names what is left.
 
-python -m benchmarks.cuda [--peer PATH/TO/TextGAN-PyTorch]
+python -m benchmarks.cuda [--peer PATH/TO/TextGAN-PyTorch] [--minutes 10] [STAGE]...
 """
 
+import os
+import signal
 import subprocess
 import sys
 from argparse import ArgumentParser
+from contextlib import suppress
+from time import monotonic
 
 import torch
 
@@ -13,29 +17,54 @@ TESTS = "tests/nn tests/metrics tests/runner tests/test_oracle.py"
 ON_A_GPU = "kernels or cuda or graph or gpu or together"
 
 
+def stages(checkout: str | None) -> dict[str, list[str]]:
+    """Modules with their arguments, the most telling first."""
+    speed = ["benchmarks.speed", "--turns", "1", *(["--peer", checkout] if checkout else [])]
+    return {
+        "tests": ["pytest", "-q", *TESTS.split(), "-k", ON_A_GPU],
+        "ratios": [*speed, "--rivals"],
+        "precision": ["benchmarks.precision"],
+        "methods": ["benchmarks.methods"],
+        "methods-51": ["benchmarks.methods", "--length", "51"],
+        "ratios-51": [*speed, "--length", "51"],
+        "wmt-memory": ["benchmarks.methods", "--length", "51", "--width", "512"],
+        "vocabulary": ["benchmarks.methods", "--size", "50000", "mle", "seqgan", "delibgan-2", "cot"],
+        "seeds": ["benchmarks.seeds"],
+    }
+
+
+def outcome(command: list[str], deadline: float) -> str:
+    began = monotonic()
+    if began >= deadline:
+        return "out of time"
+    process = subprocess.Popen([sys.executable, "-m", *command], start_new_session=True)
+    try:
+        return "failed" if process.wait(deadline - began) else f"done in {monotonic() - began:.0f} s"
+    except subprocess.TimeoutExpired:
+        return "out of time"
+    finally:
+        with suppress(ProcessLookupError):  # its workers too, or they would hold on to the GPU
+            os.killpg(process.pid, signal.SIGKILL)
+
+
 def main() -> None:
     parser = ArgumentParser(description=__doc__)
+    parser.add_argument("stages", nargs="*", help=f"some of {', '.join(stages(None))}; all by default")
     parser.add_argument("--peer", help="a checkout of TextGAN-PyTorch; without it, ours alone is timed")
-    checkout = parser.parse_args().peer
+    parser.add_argument("--minutes", type=float, default=10)
+    options = parser.parse_args()
+    commands, deadline = stages(options.peer), monotonic() + 60 * options.minutes
+    if not set(options.stages) <= commands.keys():
+        parser.error(f"choose from {', '.join(commands)}")
     if not torch.cuda.is_available():
         parser.error("torch sees no GPU")
-    peer = ["--peer", checkout] if checkout else []
-    commands = [
-        ["pytest", "-q", *TESTS.split(), "-k", ON_A_GPU],
-        ["benchmarks.speed", *peer, "--rivals"],
-        ["benchmarks.speed", *peer, "--length", "51"],
-        ["benchmarks.methods"],
-        ["benchmarks.methods", "--length", "51"],
-        ["benchmarks.seeds"],
-        ["benchmarks.precision"],
-    ]
-    failed = []
-    for command in commands:
-        print(f"\n## {' '.join(command)}\n", flush=True)
-        if subprocess.run([sys.executable, "-m", *command]).returncode:
-            failed.append(command[0])
-    if failed:
-        sys.exit(f"Failed: {', '.join(failed)}")
+    outcomes = {}
+    for name in options.stages or commands:
+        print(f"\n## {name}\n", flush=True)
+        outcomes[name] = outcome(commands[name], deadline)
+    print("", *(f"{name}: {text}" for name, text in outcomes.items()), sep="\n")
+    if left := [name for name, text in outcomes.items() if not text.startswith("done")]:
+        sys.exit(f"To repeat these: python -m benchmarks.cuda {' '.join(left)}")
 
 
 if __name__ == "__main__":
