@@ -11,7 +11,8 @@ from hypothesis import strategies as st
 from tests.data.corpora import AWKWARD, REVIEWS, all_texts, as_text, texts
 from textgan_bench.core.suite import load_suite
 from textgan_bench.core.text import Sentences
-from textgan_bench.data.dataset import is_synthetic, load_dataset
+from textgan_bench.data.dataset import load_dataset
+from textgan_bench.data.section import is_synthetic
 from textgan_bench.data.splits import draw_splits
 
 SUITES = Path(__file__).parents[1] / "suites"

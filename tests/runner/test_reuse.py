@@ -110,10 +110,10 @@ def test_the_estimate_comes_from_the_budget_the_suite_or_stored_runs(cli):
         (folder_of(record.label) / "record.json").write_text(record.model_dump_json())
     assert "roughly 39 minutes, going by stored runs." in notes("--budget", "smoke", "--seeds", "2")
 
-    for record in run()[1:]:
+    for record in run()[1:]:  # a run that --set has shortened is no guide
         record.settings, record.overrides = {"steps": 1}, {"steps": 1}
         (folder_of(record.label) / "record.json").write_text(record.model_dump_json())
-    assert "going by the budget's" in notes("--budget", "smoke", "--seeds", "2")  # a shortened run is no guide
+    assert "going by the budget's" in notes("--budget", "smoke", "--seeds", "2")
 
 
 def test_tensorboard_has_the_curves_of_a_run_that_is_still_under_way():

@@ -8,6 +8,7 @@ import pytest
 from tests.runner.workshop import ONCE_EACH, RUN, folder_of, numbers, run, steps
 from textgan_bench.results.store import read_record
 from textgan_bench.runner import slurm
+from textgan_bench.runner.slurm_options import choose_cluster
 
 submitit = pytest.importorskip("submitit")
 pytestmark = [
@@ -54,7 +55,7 @@ def test_runs_are_requeued_and_a_lost_one_is_recorded(cli, monkeypatch, undistur
     ],
 )
 def test_options(options, device, expected):
-    cluster = slurm.choose_cluster(options, device)
+    cluster = choose_cluster(options, device)
     assert (cluster.device.type, cluster.minutes, cluster.options) == expected
 
 

@@ -1,17 +1,12 @@
 """textgan-bench list"""
 
 import logging
-import sys
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import Annotated
 
 from typer import Argument, Option, Typer
 
-from textgan_bench.cli.options import SUITE_HELP, ResultsOption
-
-if TYPE_CHECKING:
-    from textgan_bench.runner.listing import Rows
-
-WIDEST_CELL = 36  # but for the last column's, which takes the room that is left
+from textgan_bench.cli.options import SUITE_HELP, BudgetName, ResultsOption
+from textgan_bench.cli.rows import print_rows
 
 log = logging.getLogger(__name__)
 
@@ -46,9 +41,7 @@ def metrics() -> None:
 
 def runs(
     suite: Annotated[str | None, Option("--suite", help=SUITE_HELP, show_default="all")] = None,
-    budget: Annotated[
-        Literal["smoke", "quick", "paper"] | None, Option("--budget", show_default="all")
-    ] = None,
+    budget: Annotated[BudgetName | None, Option("--budget", show_default="all")] = None,
     results: ResultsOption = None,
 ) -> None:
     """The stored runs, failed and earlier ones too."""
@@ -60,28 +53,6 @@ def runs(
         print_rows(rows)
     else:
         log.info("There are no %sruns in %s.", "such " if suite or budget else "", results_folder(results))
-
-
-def print_rows(rows: "Rows") -> None:
-    """Wrapped to a terminal; in a pipe each row stays on one line."""
-    from rich.console import Console
-    from rich.table import Column, Table
-    from rich.text import Text
-
-    from textgan_bench.report.layout import printable
-
-    on_terminal = sys.stdout.isatty()
-    *first, last = rows[0]
-    columns = [
-        Column(title, overflow="fold", max_width=WIDEST_CELL if on_terminal else None) for title in first
-    ]
-    table = Table(*columns, Column(last, overflow="fold"), box=None, pad_edge=False)
-    for row in rows[1:]:
-        table.add_row(*(Text(printable(cell)) for cell in row))
-    console = Console(width=None if on_terminal else 2000)
-    with console.capture() as captured:
-        console.print(table)
-    print("\n".join(line.rstrip() for line in captured.get().splitlines()))
 
 
 def register(app: Typer) -> None:

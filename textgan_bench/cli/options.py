@@ -5,11 +5,14 @@ from typing import Annotated, Literal
 
 from typer import Option
 
+BudgetName = Literal["smoke", "quick", "paper"]  # as in core/settings.py, whose import would slow --help
+Format = Literal["rich", "markdown", "latex", "csv", "json"]
+
 SUITE_HELP = "A built-in suite, a YAML file or your own corpus file."
 
 SuiteOption = Annotated[str, Option("--suite", help=SUITE_HELP, show_default=False)]
 StoredBudgetOption = Annotated[
-    Literal["smoke", "quick", "paper"] | None,
+    BudgetName | None,
     Option("--budget", help="Which runs to read.", show_default="the highest that has any"),
 ]
 CheckpointOption = Annotated[
@@ -37,3 +40,9 @@ TokenizerOption = Annotated[
 DeviceOption = Annotated[
     str | None, Option("--device", help="cpu, cuda or cuda:N.", show_default="cuda if there is a GPU")
 ]
+PublishedOption = Annotated[bool, Option("--published", help="Add the papers' figures, labelled apart.")]
+ReferenceOption = Annotated[bool, Option("--reference", help="Add the runs that ship with the package.")]
+MethodsOption = Annotated[
+    list[str] | None, Option(help="An id, a label, a .py file or 'all'.", show_default="the suite's")
+]
+EagerOption = Annotated[bool, Option("--eager", help="Do without CUDA graphs.")]

@@ -7,7 +7,7 @@ from typing import Annotated, Literal
 from typer import Option, Typer
 
 from textgan_bench.cli.options import CheckpointOption, ResultsOption, StoredBudgetOption, SuiteOption
-from textgan_bench.cli.table import open_comparisons
+from textgan_bench.cli.stored_runs import open_comparisons
 from textgan_bench.core.errors import InputError
 from textgan_bench.core.files import write_atomically
 

@@ -6,8 +6,15 @@ from typing import Annotated
 
 from typer import Option, Typer
 
-from textgan_bench.cli.options import CheckpointOption, ResultsOption, StoredBudgetOption, SuiteOption
-from textgan_bench.cli.table import PublishedOption, ReferenceOption, open_comparisons
+from textgan_bench.cli.options import (
+    CheckpointOption,
+    PublishedOption,
+    ReferenceOption,
+    ResultsOption,
+    StoredBudgetOption,
+    SuiteOption,
+)
+from textgan_bench.cli.stored_runs import open_comparisons
 from textgan_bench.core.errors import InputError
 from textgan_bench.core.files import write_atomically
 

@@ -9,10 +9,13 @@ from typer import Argument, Option
 
 from textgan_bench.cli.options import (
     SUITE_HELP,
+    BudgetName,
     ColumnOption,
     DataDirOption,
     DeviceOption,
+    EagerOption,
     LabelColumnOption,
+    MethodsOption,
     ResultsOption,
     TokenizerOption,
 )
@@ -20,11 +23,9 @@ from textgan_bench.cli.options import (
 
 def run(
     suite: Annotated[str, Argument(help=SUITE_HELP)],
-    method: Annotated[
-        list[str] | None, Option(help="An id, a label, a .py file or 'all'.", show_default="the suite's")
-    ] = None,
+    method: MethodsOption = None,
     budget: Annotated[
-        Literal["smoke", "quick", "paper"] | None,
+        BudgetName | None,
         Option(help="How long to train.", show_default="paper on a GPU, else quick"),
     ] = None,
     seeds: Annotated[int | None, Option(help="How many seeds.", show_default="3 at paper, else 1")] = None,
@@ -33,7 +34,7 @@ def run(
         Option("--set", metavar="METHOD.KEY=VALUE", help="Change a setting; METHOD may be 'all'."),
     ] = None,
     device: DeviceOption = None,
-    eager: Annotated[bool, Option("--eager", help="Do without CUDA graphs.")] = False,
+    eager: EagerOption = False,
     jobs: Annotated[
         int | None,
         Option(help="Runs side by side, on cores or GPUs.", show_default="1, or a row's seeds on a GPU"),
@@ -61,7 +62,7 @@ def run(
     if os.environ.get("OMP_NUM_THREADS") == "1" or os.cpu_count() == 1:
         os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
 
-    from textgan_bench.cli.table import print_table
+    from textgan_bench.cli.stored_runs import print_table
     from textgan_bench.results.store import results_folder
     from textgan_bench.runner import launch
     from textgan_bench.runner.plan import parse_overrides

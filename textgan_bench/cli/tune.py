@@ -9,16 +9,19 @@ from typing import TYPE_CHECKING, Annotated, Literal
 import typer
 from typer import Argument, Option
 
-from textgan_bench.cli.list import print_rows
 from textgan_bench.cli.options import (
     SUITE_HELP,
+    BudgetName,
     ColumnOption,
     DataDirOption,
     DeviceOption,
+    EagerOption,
     LabelColumnOption,
+    MethodsOption,
     ResultsOption,
     TokenizerOption,
 )
+from textgan_bench.cli.rows import print_rows
 from textgan_bench.core.errors import InputError
 
 if TYPE_CHECKING:
@@ -30,11 +33,9 @@ log = logging.getLogger(__name__)
 def tune(
     suite: Annotated[str, Argument(help=SUITE_HELP)],
     trials: Annotated[int, Option(min=1, help="For each method, the defaults included.", show_default=False)],
-    method: Annotated[
-        list[str] | None, Option(help="An id, a label, a .py file or 'all'.", show_default="the suite's")
-    ] = None,
+    method: MethodsOption = None,
     budget: Annotated[
-        Literal["smoke", "quick", "paper"] | None,
+        BudgetName | None,
         Option(help="How long each trial trains.", show_default="paper on a GPU, else quick"),
     ] = None,
     objective: Annotated[
@@ -45,7 +46,7 @@ def tune(
         Path | None, Option("-o", "--output", help="The suite to write.", show_default="SUITE-tuned.yaml")
     ] = None,
     device: DeviceOption = None,
-    eager: Annotated[bool, Option("--eager", help="Do without CUDA graphs.")] = False,
+    eager: EagerOption = False,
     column: ColumnOption = None,
     label_column: LabelColumnOption = None,
     tokenizer: TokenizerOption = None,

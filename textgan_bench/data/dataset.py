@@ -19,8 +19,6 @@ from textgan_bench.data.section import SPLITS, TextSection, is_synthetic, oracle
 from textgan_bench.data.splits import draw_splits
 from textgan_bench.data.tokenizers import Encoder, default_tokenizer
 
-__all__ = ["is_synthetic", "load_dataset"]
-
 
 def load_dataset(suite: Suite, data_dir: Path | None = None) -> Dataset:
     """The same for every seed and budget. `data_dir` defaults to TEXTGAN_BENCH_DATA, then to a cache."""

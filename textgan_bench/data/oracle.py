@@ -10,13 +10,13 @@ from safetensors.numpy import load, save
 
 from textgan_bench.core.files import write_atomically
 from textgan_bench.core.text import Dataset, Vocabulary
+from textgan_bench.data.section import SPLITS
 
 if TYPE_CHECKING:
     from textgan_bench.nn import LanguageModel
 
 VOCABULARY = Vocabulary.of_numbers(5000, 20)
 WIDTH = 32
-SPLITS = ("train", "validation", "test")
 
 
 def _philox(counters: np.ndarray, key: tuple[int, int]) -> np.ndarray:

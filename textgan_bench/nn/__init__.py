@@ -1,5 +1,6 @@
 """Networks, sampling and training steps that methods share."""
 
+from textgan_bench.nn.adversarial import Contest, controlled
 from textgan_bench.nn.batches import Batches
 from textgan_bench.nn.convolution import PooledConvolutions
 from textgan_bench.nn.device import fixed_shapes
@@ -18,7 +19,7 @@ from textgan_bench.nn.output import Softmax
 from textgan_bench.nn.recurrent import LSTM, BidirectionalLSTM, State, reversed_sentences
 from textgan_bench.nn.sampling import Decoder
 from textgan_bench.nn.tokens import masked_mean, shifted, trimmed, widened
-from textgan_bench.nn.training import Contest, controlled, pretraining_steps, train_by_likelihood
+from textgan_bench.nn.training import pretraining_steps, train_by_likelihood
 
 __all__ = [
     "LSTM",

@@ -10,7 +10,7 @@ from matplotlib.lines import Line2D
 from textgan_bench.core.errors import InputError
 from textgan_bench.core.score import Frontier
 from textgan_bench.report.figures import BAND_ALPHA, axis_label, drawing, legend_name, line_styles, render
-from textgan_bench.results.comparison import frontier_of
+from textgan_bench.results.cells import frontier_of
 from textgan_bench.results.frontier_gain import smooth
 from textgan_bench.results.record import Checkpoint
 from textgan_bench.results.selection import Selection, Series

@@ -4,6 +4,8 @@ import re
 from dataclasses import dataclass, field
 from textwrap import wrap
 
+from textgan_bench.results.columns import direction, title
+
 DASH = "–"
 BETTER, WORSE, COLLAPSED, ESTIMATED, PRETRAINING, FEWER_SEEDS, UNCHECKED = "▲▼†~§‡?"
 
@@ -38,6 +40,10 @@ class Column:
         heading = f"{printable(self.title)}\xa0{self.arrow}".strip()
         parts = wrap(heading, width, break_long_words=False, break_on_hyphens=False)
         return [part.replace("\xa0", " ") for part in parts]
+
+
+def metric_column(metric: str) -> Column:
+    return Column(metric, title(metric), {1: "↑", -1: "↓", 0: ""}[direction(metric)])
 
 
 @dataclass(frozen=True)

@@ -1,9 +1,9 @@
 """Comparisons arranged as tables: in full, or in the layout of a paper."""
 
 from textgan_bench.report import layout, notes
-from textgan_bench.report.layout import Column, Line, Section, Table, Value
+from textgan_bench.report.layout import Column, Line, Section, Table, Value, metric_column
 from textgan_bench.report.measured import SEEDS, decimals, measured_lines
-from textgan_bench.results.columns import RATINGS, direction, title
+from textgan_bench.results.columns import RATINGS, title
 from textgan_bench.results.comparison import STAR, Comparison, Row
 from textgan_bench.results.published import Paper, PaperTable, load_papers
 
@@ -93,10 +93,7 @@ def _table(
         said = dict.fromkeys(note for table in tables for note in table.notes)
         remarks.append(" ".join([f"{paper.name}, {names}: {paper.citation}.", *said]))
     columns = [Column(SEEDS, "Seeds")] if metrics else []
-    columns += [
-        Column(metric, title(metric), {1: "↑", -1: "↓", 0: ""}[direction(metric)])
-        for metric in dict.fromkeys(metrics + extra)
-    ]
+    columns += [metric_column(metric) for metric in dict.fromkeys(metrics + extra)]
     legend = notes.legend(shown[0][0], sections) if sections else []
     return Table(heading, columns, sections, legend + remarks, notes.signatures(everyone, metrics))
 

@@ -1,8 +1,9 @@
 """A comparison in plain words. It claims only what the tests in the table support."""
 
 from textgan_bench.report.notes import listing
+from textgan_bench.results.cells import Cell
 from textgan_bench.results.columns import FRONTIER_GAIN, is_ranked, title
-from textgan_bench.results.comparison import Cell, Comparison, Row
+from textgan_bench.results.comparison import Comparison, Row
 
 _BUDGETS = {
     "smoke": "The smoke budget only shows that the code runs. Its scores mean nothing.",

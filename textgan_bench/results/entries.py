@@ -2,7 +2,8 @@
 
 from typing import Any
 
-from textgan_bench.results.comparison import Cell, Comparison, Row
+from textgan_bench.results.cells import Cell
+from textgan_bench.results.comparison import Comparison, Row
 from textgan_bench.results.published import published_entries
 
 KEYS = (

@@ -90,3 +90,7 @@ def choose_device(name: str | None) -> torch.device:
             f"The device {name} is not there: torch {torch.__version__} sees {count or 'no'} GPUs."
         )
     return torch.device(kind, int(number or 0)) if kind == "cuda" else torch.device("cpu")
+
+
+def default_budget(device: torch.device) -> Budget:
+    return "paper" if device.type == "cuda" else "quick"

@@ -1,13 +1,10 @@
 """One run from start to record."""
 
 import logging
-import platform
-import subprocess
 import traceback
 from contextlib import suppress
 from datetime import datetime
-from functools import cache, partial
-from importlib.metadata import version
+from functools import partial
 from pathlib import Path
 from time import perf_counter
 from typing import Any
@@ -19,6 +16,7 @@ from textgan_bench.core.files import write_atomically
 from textgan_bench.results.record import Curve, Record, Training
 from textgan_bench.results.store import RECORD, DamagedFileError, read_record, run_folder, write_record
 from textgan_bench.runner.bench import Bench, Job
+from textgan_bench.runner.provenance import code_versions, device_name
 from textgan_bench.runner.scoring import DRAFT, columns, forget_scores, is_scored, score_run, score_truth
 from textgan_bench.runner.tensorboard import write_events
 from textgan_bench.runner.threads import fixed_threads
@@ -44,7 +42,7 @@ def execute(job: Job, bench: Bench, requested: datetime, last_try: bool = True) 
                 forget_scores(record, folder)
                 record.training = training
             if record.error or not record.scores:
-                record.device, record.versions, record.error = _device_name(bench), _versions(), None
+                record.device, record.versions, record.error = device_name(bench), code_versions(), None
             score_run(record, job, bench)
             _store(record, folder, bench)
     except InputError:
@@ -103,7 +101,7 @@ def execute_truth(bench: Bench, requested: datetime) -> Record:
         fields = names | {"seed": 0, "recipe": recipe, "position": -1, "likelihood": likelihood}
         record = _record(folder, bench, requested, fields)
         if not record.scores:
-            record.device = _device_name(bench)
+            record.device = device_name(bench)
         score_truth(record, folder, bench)
         write_record(folder, record)
     return record
@@ -154,7 +152,7 @@ def _record(
     folder: Path, bench: Bench, requested: datetime, fields: dict[str, Any], quietly: bool = False
 ) -> Record:
     """What is stored of the run, under the present request."""
-    stored: dict[str, Any] = {"device": bench.device.type, "versions": _versions()}
+    stored: dict[str, Any] = {"device": bench.device.type, "versions": code_versions()}
     if (folder / RECORD).exists():
         try:
             stored = dict(read_record(folder))
@@ -163,18 +161,3 @@ def _record(
     suite = {"suite": bench.suite.name, "suite_version": bench.suite.version, "metrics": columns(bench)}
     request = {"budget": bench.budget, "data": bench.dataset.digest, "requested": requested}
     return Record.model_validate(stored | suite | request | fields)
-
-
-def _device_name(bench: Bench) -> str:
-    return f"cuda ({torch.cuda.get_device_name(bench.device)})" if bench.device.type == "cuda" else "cpu"
-
-
-@cache
-def _versions() -> dict[str, str]:
-    versions = {name: version(name) for name in ("textgan-bench", "torch", "numpy")}
-    versions["python"] = platform.python_version()
-    if ((checkout := Path(__file__).parents[2]) / ".git").exists():
-        command = ["git", "-C", str(checkout), "describe", "--always", "--dirty", "--abbrev=12"]
-        with suppress(OSError):  # a cluster's nodes may have no git
-            versions["commit"] = subprocess.run(command, capture_output=True, text=True).stdout.strip()
-    return versions

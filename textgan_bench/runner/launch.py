@@ -15,13 +15,14 @@ from textgan_bench.core.errors import InputError, unknown
 from textgan_bench.core.settings import BUDGETS, Budget
 from textgan_bench.core.suite import load_suite
 from textgan_bench.results.store import results_folder, suite_folder
-from textgan_bench.runner.bench import Bench, Job, choose_device
+from textgan_bench.runner.bench import Bench, Job, choose_device, default_budget
 from textgan_bench.runner.execute import execute_truth, renewed
 from textgan_bench.runner.forecast import Planned, expected_time, state_of
 from textgan_bench.runner.order import Order
 from textgan_bench.runner.pool import run_here
 from textgan_bench.runner.schedule import parse_shard, shard_of
-from textgan_bench.runner.slurm import choose_cluster, require_slurm, run_on_slurm
+from textgan_bench.runner.slurm import require_slurm, run_on_slurm
+from textgan_bench.runner.slurm_options import choose_cluster
 from textgan_bench.runner.tensorboard import require_tensorboard
 from textgan_bench.runner.threads import CPU_THREADS
 
@@ -72,7 +73,7 @@ def run(
         require_tensorboard()
     order = Order(
         suite=loaded,
-        budget=budget or ("paper" if chosen.type == "cuda" else "quick"),
+        budget=budget or default_budget(chosen),
         methods=(methods,) if isinstance(methods, str) else tuple(methods),
         seeds=seeds,
         settings=dict(settings or {}),

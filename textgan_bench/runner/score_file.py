@@ -10,8 +10,9 @@ from textgan_bench.core.score import Score
 from textgan_bench.core.settings import BUDGETS, Budget, Evaluation
 from textgan_bench.core.suite import load_suite
 from textgan_bench.core.text import Dataset
-from textgan_bench.data.dataset import is_synthetic, load_dataset
+from textgan_bench.data.dataset import load_dataset
 from textgan_bench.data.scoring import dataset_from_files, read_samples
+from textgan_bench.data.section import is_synthetic
 from textgan_bench.metrics.evidence import Evidence, Writer
 from textgan_bench.metrics.registry import METRICS, get_metric
 from textgan_bench.metrics.scoring import compute

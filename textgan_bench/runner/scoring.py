@@ -8,21 +8,20 @@ from time import perf_counter
 from typing import NoReturn
 
 from textgan_bench.core.files import write_atomically
-from textgan_bench.core.method import Method
 from textgan_bench.core.score import Frontier, Score
 from textgan_bench.metrics.evidence import Evidence, Writer
 from textgan_bench.metrics.frontier import frontier_signature, measure_frontier
 from textgan_bench.metrics.registry import METRICS, OUTPUT_RATES, get_metric
 from textgan_bench.metrics.scoring import compute, signature
 from textgan_bench.results.record import Checkpoint, Record
-from textgan_bench.results.store import SAMPLES, SKETCHES
+from textgan_bench.results.store import SAMPLES
 from textgan_bench.runner.bench import Bench, Job
+from textgan_bench.runner.sample_files import has_samples, write_samples, write_true_samples
 from textgan_bench.runner.weights import BALANCED, FINAL, SELECTED, load_method, weights_path
-from textgan_bench.runner.writers import evaluating, held_out_writer, method_writer
+from textgan_bench.runner.writers import held_out_writer, method_writer
 
 CONSERVATIVE_TEMPERATURE = 2 / 3
 CHECKPOINTS: tuple[Checkpoint, ...] = ("final", "selected")
-SKETCHES_KEPT = 50
 DRAFT = "scoring.json"  # the record so far, while scoring takes long
 DRAFT_SECONDS = 10.0
 
@@ -73,7 +72,7 @@ class Sitting:
 
 def is_scored(record: Record, job: Job, bench: Bench) -> bool:
     """Whether the record holds all that the suite asks for now. It takes no model and no GPU."""
-    if record.error or not record.scores or not _has_samples(bench.folder(job), bench):
+    if record.error or not record.scores or not has_samples(bench.folder(job), bench):
         return False
     # Signatures depend on what a writer can do, and never call it.
     writer = Writer(_never, _never if job.method.can("log_prob") else None)
@@ -99,11 +98,6 @@ def is_scored(record: Record, job: Job, bench: Bench) -> bool:
 
 def _never(*_: object) -> NoReturn:
     raise AssertionError("A signature must not run the model.")
-
-
-def _has_samples(folder: Path, bench: Bench) -> bool:
-    path = folder / SAMPLES
-    return path.exists() and path.read_bytes().count(b"\n") == bench.evaluation.samples
 
 
 def _summed_signature(id: str, evidence: Evidence) -> str:
@@ -139,8 +133,8 @@ def score_run(record: Record, job: Job, bench: Bench) -> None:
         method = load_method(job.method, job.settings, path, bench.device)
         sitting = Sitting(bench.evidence(method_writer(method, job.seed, bench.device, remember=True)))
         sittings[checkpoint] = by_content.setdefault(path.read_bytes(), sitting)
-        if checkpoint == FINAL and not _has_samples(folder, bench):
-            _write_samples(folder, method, sitting.evidence, job, bench)
+        if checkpoint == FINAL and not has_samples(folder, bench):
+            write_samples(folder, method, sitting.evidence, job, bench)
     _fill(record, sittings, job.method.conservative, measured=keep_draft)
     for id in record.metrics:
         if id in FROM_TRAINING:
@@ -157,11 +151,8 @@ def score_truth(record: Record, folder: Path, bench: Bench) -> None:
     """The same for the row that a table starts with: the oracle, or held-out text."""
     sitting = Sitting(bench.evidence(bench.oracle or held_out_writer(bench.dataset)))
     _fill(record, dict.fromkeys((FINAL, SELECTED, BALANCED), sitting), False, sweep=bench.oracle is not None)
-    if _has_samples(folder, bench):
-        return
-    samples = sitting.evidence.writer.sample(bench.evaluation.samples, 1.0)
-    lexicon, separator = bench.dataset.lexicon, bench.dataset.vocabulary.separator
-    write_atomically(folder / SAMPLES, _lines(separator.join(lexicon[id] for id in row) for row in samples))
+    if not has_samples(folder, bench):
+        write_true_samples(folder, sitting.evidence)
 
 
 def _fill(
@@ -193,21 +184,3 @@ def _fill(
         if id in AT_BEST:
             for scores in record.scores.values():
                 scores[id] = sittings[AT_BEST[id][0]].summed(id)
-
-
-def _write_samples(folder: Path, method: Method, evidence: Evidence, job: Job, bench: Bench) -> None:
-    vocabulary = method.vocabulary
-    if method.can("sample_sketched"):
-        with evaluating(method.networks(), job.seed, bench.device):
-            both = method.sample_sketched(SKETCHES_KEPT)
-        passes = (
-            vocabulary.decode(vocabulary.trimmed(one.cpu().numpy()))
-            for one in (both.sketches, both.sentences)
-        )
-        write_atomically(folder / SKETCHES, _lines(map("\t".join, zip(*passes, strict=True))))
-    samples = evidence.writer.sample(evidence.evaluation.samples, 1.0)
-    write_atomically(folder / SAMPLES, _lines(vocabulary.decode(samples)))
-
-
-def _lines(lines: Iterable[str]) -> str:
-    return "".join(f"{line}\n" for line in lines)

@@ -3,23 +3,19 @@
 import getpass
 import logging
 import os
-import re
 import signal
 import subprocess
 import traceback
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from contextlib import redirect_stderr
 from dataclasses import dataclass
 from importlib.util import find_spec
 from io import StringIO
-from math import ceil
 from pathlib import Path
 from shutil import which
 from time import monotonic, sleep
 from typing import Any, Literal
-
-import torch
 
 from textgan_bench.core.errors import InputError
 from textgan_bench.results.record import Record
@@ -28,49 +24,14 @@ from textgan_bench.runner.execute import execute_truth, record_failure
 from textgan_bench.runner.order import Order
 from textgan_bench.runner.pool import run_here
 from textgan_bench.runner.schedule import cpu_batches, gpu_batches, stages
-from textgan_bench.runner.threads import CPU_THREADS, fixed_threads
+from textgan_bench.runner.slurm_options import Cluster
+from textgan_bench.runner.threads import fixed_threads
 from textgan_bench.runner.train import TRAINING, locked, trained
 
-MINUTES = 120  # asked for at a time; a run that needs more is requeued and resumes
 TIMEOUTS = 100
 QUEUE_SECONDS = 10  # between two questions to the controller
-OUR_OPTIONS = ("array", "dependency", "error", "output", "signal")
 
 log = logging.getLogger(__name__)
-
-
-@dataclass(frozen=True)
-class Cluster:
-    device: torch.device
-    minutes: int
-    options: dict[str, Any]  # for sbatch
-
-
-def choose_cluster(options: Mapping[str, Any], device: str | None) -> Cluster:
-    """From sbatch's options. Runs use a GPU if either they or `device` ask for one."""
-    named = {key.lstrip("-").replace("-", "_"): value for key, value in options.items()}
-    for key, value in named.items():
-        if not re.fullmatch(r"[a-z_]+", key) or "\n" in str(value) or key in OUR_OPTIONS:
-            raise InputError(
-                f"--slurm {key}: give one of sbatch's options, other than {', '.join(OUR_OPTIONS)}."
-            )
-    has_gpu = any(key.startswith("gpus") for key in named) or "gpu" in str(named.get("gres"))
-    kind = (device or ("cuda" if has_gpu else "cpu")).lower()
-    if kind not in ("cpu", "cuda"):
-        raise InputError(f"With --launcher slurm the device is cpu or cuda, not {device!r}.")
-    if kind == "cuda" and not has_gpu:
-        named["gpus_per_node"] = 1
-    minutes = _minutes(str(named.pop("time", MINUTES)))
-    return Cluster(torch.device(kind), minutes, {"cpus_per_task": CPU_THREADS} | named)
-
-
-def _minutes(time: str) -> int:
-    match = re.fullmatch(r"(\d+)|(?:(\d+)-)?(\d+):(\d\d):(\d\d)", time)
-    parts = [int(part or 0) for part in match.groups()] if match else [0] * 5
-    minutes = ceil(sum(part * size for part, size in zip(parts, (1, 1440, 60, 1, 1 / 60), strict=True)))
-    if minutes < 3:  # the warning that has a job requeued comes 90 seconds before its end
-        raise InputError(f"--slurm time={time}: write minutes or [DAYS-]HH:MM:SS, at least three minutes.")
-    return minutes
 
 
 @dataclass

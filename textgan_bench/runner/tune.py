@@ -16,7 +16,7 @@ from textgan_bench.core.suite import load_suite
 from textgan_bench.data.dataset import load_dataset
 from textgan_bench.metrics.registry import METRICS
 from textgan_bench.results.store import results_folder
-from textgan_bench.runner.bench import Bench, Job, choose_device
+from textgan_bench.runner.bench import Bench, Job, choose_device, default_budget
 from textgan_bench.runner.plan import plan
 from textgan_bench.runner.threads import fixed_threads
 from textgan_bench.runner.tune_file import check_output, pinned, write_suite
@@ -66,7 +66,7 @@ def tune(
 ) -> Tuning:
     """Search, then write the suite file. `data` overrides keys of the suite's data section."""
     loaded, chosen = load_suite(suite, **data), choose_device(device)
-    budget = budget or ("paper" if chosen.type == "cuda" else "quick")
+    budget = budget or default_budget(chosen)
     output = output or Path(f"{Path(loaded.name).stem}-tuned.yaml")
     check_output(output, loaded)
     jobs = [replace(job, seed=SEED) for job in plan(loaded, budget, methods, seeds=1)]

@@ -1,0 +1,93 @@
+"""One label's scores, pooled over its seeds."""
+
+from dataclasses import dataclass, field
+from math import isfinite
+
+from textgan_bench.core.score import Frontier, Score
+from textgan_bench.results import statistics
+from textgan_bench.results.columns import (
+    LIKELIHOODS,
+)
+from textgan_bench.results.record import Checkpoint, Record
+from textgan_bench.results.selection import Series
+
+
+@dataclass
+class Cell:
+    mean: float | None = None
+    margin: float | None = None  # half the width of the 95% interval
+    values: dict[int, float] = field(default_factory=dict)  # by seed
+    signature: str = ""
+    reason: str | None = None  # why there is no value, for some seeds or for all
+    details: dict[str, float] = field(default_factory=dict)
+    estimated: bool = False
+    p_value: float | None = None  # against the baseline, corrected for the number of methods
+    verdict: int = 0  # 1 where it is significantly better than the baseline, -1 where worse
+
+
+def frontier_of(record: Record, checkpoint: Checkpoint) -> Frontier | None:
+    return record.frontiers.get(_stored(record, checkpoint))
+
+
+def _stored(record: Record, checkpoint: Checkpoint) -> Checkpoint:
+    """The oracle and real text are not trained, so one set of scores stands for both checkpoints."""
+    return "final" if record.position < 0 and checkpoint not in record.scores else checkpoint
+
+
+def stored_cells(series: Series, checkpoint: Checkpoint, starred: bool) -> dict[str, Cell]:
+    by_metric: dict[str, dict[int, Score]] = {}
+    for record in series.newest_first:
+        scores = record.conservative_scores if starred else record.scores
+        for metric, score in scores.get(_stored(record, checkpoint), {}).items():
+            by_metric.setdefault(metric, {})[record.seed] = score
+    cells = {metric: _pool(scores) for metric, scores in by_metric.items()}
+    for metric, cell in cells.items():
+        cell.estimated = series.latest.likelihood == "estimated" and metric in LIKELIHOODS
+        if len(by_metric[metric]) < len(series.finished):
+            cell.reason = cell.reason or "it was not scored"
+    return cells
+
+
+def _pool(scores: dict[int, Score]) -> Cell:
+    """Pool the seeds whose signature is that of the first with a value."""
+    cell = Cell()
+    details: dict[str, list[float]] = {}
+    for seed, score in scores.items():
+        if score.value is None or not isfinite(score.value):
+            cell.reason = cell.reason or score.reason or "the score is not finite"
+        elif cell.values and score.signature != cell.signature:
+            cell.reason = cell.reason or "it was scored with another signature"
+        else:
+            cell.values[seed], cell.signature = score.value, score.signature
+            for name, value in score.details.items():
+                details.setdefault(name, []).append(value)
+    if values := list(cell.values.values()):
+        cell.mean, cell.margin = statistics.mean(values), statistics.margin(values)
+        cell.details = {name: statistics.mean(values) for name, values in details.items()}
+    return cell
+
+
+def gain_cell(series: Series, baseline: Series | None, checkpoint: Checkpoint) -> Cell:
+    from textgan_bench.results.frontier_gain import frontier_gain  # brings NumPy
+
+    targets = {
+        record.seed: record.frontiers.get("selected")
+        for record in (baseline.finished.values() if baseline else ())
+        if record.data == series.latest.data
+    }
+    records = {record.seed: record for record in series.newest_first}
+    if series.is_anchor and targets:  # the oracle has no seed of its own, so it meets each of the baseline's
+        records = dict.fromkeys(targets, series.latest)
+    gains = {}
+    for seed, record in records.items():
+        frontier, target = frontier_of(record, checkpoint), targets.get(seed)
+        if frontier and target:
+            gains[seed] = frontier_gain(frontier, target)
+        else:
+            reason = (
+                "the baseline has no run with this seed and data"
+                if frontier
+                else "it has no temperature curve"
+            )
+            gains[seed] = Score(value=None, signature="", reason=reason)
+    return _pool(gains)
