@@ -166,3 +166,10 @@ def test_a_file_that_is_no_sheet_is_refused(folder, cli, name, content):
     outcome = cli("rate", "import", folder / name)
     assert outcome.code == 2
     assert name in outcome.err
+
+
+def test_reference_runs_cannot_be_rated(reference, cli, tmp_path):
+    store(reference, "mle", 0, {"fluency": 90}, suite="sstb")
+    outcome = cli("rate", "export", "--suite", "sstb", "--results", tmp_path / "none", "-o", tmp_path / "out")
+    assert outcome.code == 2 and "Reference runs hold no samples" in outcome.err
+    assert not (tmp_path / "out").exists()

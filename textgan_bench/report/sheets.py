@@ -74,6 +74,10 @@ def _draw(series: Series, count: int, chance: random.Random) -> list[tuple[Item,
 
 def export_sheets(selection: Selection, folder: Path, count: int, raters: int, seed: int) -> list[Path]:
     """Write the key and a sheet for each rater. All sheets hold the same sentences, each in its own order."""
+    if selection.source == "reference":
+        raise InputError(
+            f"Reference runs hold no samples. Make some with: textgan-bench run {selection.suite}"
+        )
     if (folder / KEY).exists() or (folder / SHEETS).exists():
         raise InputError(f"{folder} already holds sheets, which may be filled in. Choose another folder.")
     runs = [
