@@ -40,8 +40,15 @@ QUICK = [
 # Every update of the generator, with a quarter of the rollouts and a tenth of the discriminator's steps.
 SHORTENED = {"all.rollouts": 4, "all.discriminator_sentences": 1000, "all.likelihood_sketches": 4}
 PAPER = {
-    "cpu": [Part("synthetic", "paper", 1, ("mle", "delibmle", "delibgan-1", "delibgan-2"), SHORTENED)],
-    "cuda": [Part("synthetic", "paper", 3), Part("sstb", "paper", 3)],
+    "cpu": [
+        Part("synthetic", "paper", 1, ("mle", "delibmle", "delibgan-1", "delibgan-2"), SHORTENED),
+        Part("ablations", "paper", 1, ("mle", "delibmle", "delibgan-1-baseline-1"), SHORTENED),
+    ],
+    "cuda": [
+        Part("synthetic", "paper", 3),
+        Part("sstb", "paper", 3),
+        Part("ablations", "paper", 1, CONTROLS),
+    ],
 }
 
 
