@@ -52,7 +52,6 @@ def score(
     for id, result in scores.items():
         if result.value is None:
             log.info("%s has no value: %s.", id, result.reason)
-    table = score_table(samples.name, suite or str(test), scores)
     if form == "json":
         values = {id: result.value for id, result in scores.items()}
         signatures = {id: result.signature for id, result in scores.items()}
@@ -61,10 +60,12 @@ def score(
     elif form == "csv":
         rows = [(id, result.value, METRICS[id].better, result.signature) for id, result in scores.items()]
         print(csv_text([("metric", "value", "better", "signature"), *rows]), end="")
-    elif form == "rich":
-        print_tables([table])
     else:
-        print((markdown if form == "markdown" else latex)(table))
+        table = score_table(samples.name, suite or str(test), scores)
+        if form == "rich":
+            print_tables([table])
+        else:
+            print((markdown if form == "markdown" else latex)(table))
 
 
 def register(app: Typer) -> None:

@@ -5,9 +5,7 @@ from math import isfinite
 
 from textgan_bench.core.score import Frontier, Score
 from textgan_bench.results import statistics
-from textgan_bench.results.columns import (
-    LIKELIHOODS,
-)
+from textgan_bench.results.columns import LIKELIHOODS
 from textgan_bench.results.record import Checkpoint, Record
 from textgan_bench.results.selection import Series
 
