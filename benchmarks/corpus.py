@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from textgan_bench.core.text import Sentences
+from textgan_bench.core.sentences import Sentences
 
 WMT_SENTENCES = 278_000
 WMT_VOCABULARY = 5_255

@@ -14,7 +14,7 @@ from time import perf_counter
 
 from benchmarks.corpus import WMT_SENTENCES, WMT_VOCABULARY, generated_sentences
 from textgan_bench.core.suite import load_suite
-from textgan_bench.data.dataset import load_dataset
+from textgan_bench.text.corpus import load_dataset
 
 
 def write_corpus(path: Path, n: int, vocabulary_size: int = WMT_VOCABULARY) -> None:

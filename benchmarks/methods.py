@@ -11,7 +11,7 @@ import torch
 from benchmarks.steps import VOCABULARY_SIZE, Steps
 from benchmarks.timing import duration, machine
 from textgan_bench.core.registry import registry
-from textgan_bench.runner.bench import choose_device
+from textgan_bench.nn.device import choose_device
 
 
 def print_profile(steps: Steps, name: str) -> None:

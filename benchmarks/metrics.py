@@ -18,11 +18,11 @@ import numpy as np
 from benchmarks.corpus import WMT_SENTENCES, WMT_VOCABULARY, generated_sentences
 from benchmarks.data import peak_megabytes
 from textgan_bench import score
+from textgan_bench.core.sentences import Dataset, Vocabulary
 from textgan_bench.core.settings import Evaluation
-from textgan_bench.core.text import Dataset, Vocabulary
+from textgan_bench.evaluation.scores import compute
 from textgan_bench.metrics.evidence import Evidence, Writer
 from textgan_bench.metrics.registry import BLEU_ORDERS, OUTPUT_RATES
-from textgan_bench.metrics.scoring import compute
 
 USUAL = Evaluation()
 CRITIC_STEPS = 200  # the quick budget's; time grows with the steps, not with the text
@@ -53,7 +53,7 @@ def text_evidence(scale: int, evaluation: Evaluation) -> Evidence:
 
 def oracle_evidence(evaluation: Evaluation) -> Evidence:
     """The oracle stands in for a model of its size. Sampling and likelihoods are nearly all of the cost."""
-    from textgan_bench.runner.writers import oracle_writer
+    from textgan_bench.training.models import oracle_writer
 
     oracle, vocabulary = oracle_writer("cpu"), Vocabulary.of_numbers(5000, 20)
     test = vocabulary.trimmed(np.random.default_rng(0).integers(5000, size=(evaluation.samples, 20)))

@@ -17,9 +17,8 @@ from torch.utils._python_dispatch import TorchDispatchMode
 
 import textgan_bench
 from benchmarks.timing import machine
-from textgan_bench.nn.device import as_on_gpu
+from textgan_bench.nn.device import as_on_gpu, choose_device
 from textgan_bench.nn.graph import GraphedStep
-from textgan_bench.runner.bench import choose_device
 
 # Each product, and the place of its first factor among the arguments.
 PRODUCTS = {"mm": 0, "bmm": 0, "_linear_pointwise": 0, "addmm": 1, "baddbmm": 1}

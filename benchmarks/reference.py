@@ -13,9 +13,9 @@ from typing import NamedTuple
 
 import textgan_bench
 from textgan_bench.core.settings import Budget
+from textgan_bench.nn.device import choose_device
 from textgan_bench.results.selection import REFERENCE, select
 from textgan_bench.results.store import RECORD, read_records, suite_folder
-from textgan_bench.runner.bench import choose_device
 
 
 class Part(NamedTuple):

@@ -10,7 +10,7 @@ from typing import Any
 
 import textgan_bench
 from benchmarks.timing import duration, machine
-from textgan_bench.runner.bench import choose_device
+from textgan_bench.nn.device import choose_device
 
 # A tenth of each published schedule or less, in its proportions; evaluation is cut likewise.
 SHORTENED: dict[str, dict[str, Any]] = {

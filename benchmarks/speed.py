@@ -18,7 +18,7 @@ import torch
 
 from benchmarks.steps import Steps
 from benchmarks.timing import duration, machine, seconds
-from textgan_bench.runner.bench import choose_device
+from textgan_bench.nn.device import choose_device
 
 TITLES = {
     "mle": "MLE epoch, 156 steps",

@@ -9,7 +9,7 @@ import torch
 from benchmarks.timing import seconds
 from textgan_bench.core.method import Corpus, Losses, Method, Stage
 from textgan_bench.core.registry import find_methods
-from textgan_bench.core.text import Vocabulary
+from textgan_bench.core.sentences import Vocabulary
 from textgan_bench.nn.graph import GraphedStep
 
 VOCABULARY_SIZE, SENTENCES = 5000, 10_000

@@ -32,7 +32,7 @@ from .seqgan import SeqGAN
 class Ranker(nn.Module):
     """Ranks the sentences of a batch by the likeness of their features to those of real references."""
 
-    def __init__(self, data: Corpus, settings: "RankGAN.Settings") -> None:
+    def __init__(self, data: Corpus, settings: RankGAN.Settings) -> None:
         super().__init__()
         self.real, self.settings = data.tokens, settings
         length, filters = data.vocabulary.max_length, settings.discriminator_filters

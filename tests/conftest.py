@@ -1,10 +1,14 @@
+import sys
+from contextlib import chdir
 from dataclasses import dataclass
 from pathlib import Path
 
 import pytest
 from hypothesis import settings
 
+from tests.workshop import furnish, numbers, run
 from textgan_bench.cli.app import main
+from textgan_bench.core.registry import registry
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("seeded")
@@ -43,3 +47,33 @@ def cli(capsys):
         return Outcome(stop.value.code, *capsys.readouterr())
 
     return call
+
+
+@pytest.fixture
+def workshop(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    furnish(tmp_path)
+
+
+@pytest.fixture(scope="session")
+def undisturbed(tmp_path_factory):
+    """The numbers of the tiny suite, run plainly."""
+    with chdir(folder := tmp_path_factory.mktemp("undisturbed")):
+        furnish(folder)
+        run(results="results")
+        found = numbers()
+    assert len(found) == 4
+    return found
+
+
+@pytest.fixture
+def plugin_folder(tmp_path, monkeypatch):
+    """Plugins are written into the current folder, and no other test finds them."""
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(sys, "path", list(sys.path))
+    registry.cache_clear()
+    yield
+    registry.cache_clear()
+    for name, module in list(sys.modules.items()):
+        if str(getattr(module, "__dict__", {}).get("__file__")).startswith(str(tmp_path)):
+            del sys.modules[name]

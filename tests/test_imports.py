@@ -13,14 +13,12 @@ from tests.results.records import store_seeds
 
 ROOT = Path(__file__).parents[1]
 
-BELOW = {"core": set()}
-BELOW["nn"] = {"core"}
-BELOW["data"] = BELOW["nn"] | {"nn"}
-BELOW["metrics"] = BELOW["data"] | {"data"}
-BELOW["results"] = BELOW["metrics"] | {"metrics"}
-BELOW["runner"] = BELOW["report"] = BELOW["results"] | {"results"}
-BELOW["contract"] = BELOW["runner"] | {"runner"}
-BELOW["cli"] = BELOW["contract"] | {"contract", "report"}
+LAYERS = (
+    "core text nn tasks metrics results planning training evaluation launchers tuning report contract cli"
+)
+ORDER = LAYERS.split()
+BELOW = {layer: set(ORDER[:place]) for place, layer in enumerate(ORDER)}
+BELOW["report"] = BELOW["planning"]  # it reads records, and runs nothing
 BELOW["methods"] = {"core", "nn"}
 
 
@@ -83,7 +81,7 @@ for command in ("table --suite synthetic", "list runs", "list suites", "list met
 succeeds("score text.txt --test text.txt --train text.txt")
 succeeds("score text.txt --suite text.txt")
 for package in ("textgan_bench.results", "textgan_bench.report"):
-    for module in pkgutil.iter_modules(import_module(package).__path__, package + "."):
+    for module in pkgutil.walk_packages(import_module(package).__path__, package + "."):
         import_module(module.name)
         assert "torch" not in sys.modules, f"{module.name} loads torch"
 """

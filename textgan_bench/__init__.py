@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from textgan_bench.core.method import Range as Range
     from textgan_bench.core.method import Run as Run
     from textgan_bench.core.method import Sketched as Sketched
+    from textgan_bench.core.sentences import Vocabulary as Vocabulary
     from textgan_bench.core.settings import AdversarialSettings as AdversarialSettings
     from textgan_bench.core.settings import Count as Count
     from textgan_bench.core.settings import GeneratorSettings as GeneratorSettings
@@ -21,10 +22,9 @@ if TYPE_CHECKING:
     from textgan_bench.core.settings import Settings as Settings
     from textgan_bench.core.settings import Share as Share
     from textgan_bench.core.settings import Size as Size
-    from textgan_bench.core.text import Vocabulary as Vocabulary
+    from textgan_bench.evaluation.files import score as score
+    from textgan_bench.launchers.run import run as run
     from textgan_bench.results.frame import load_results as load_results
-    from textgan_bench.runner.launch import run as run
-    from textgan_bench.runner.score_file import score as score
 
 # Names load on first use, so that commands which only read results never import torch.
 _HOMES = {
@@ -33,10 +33,10 @@ _HOMES = {
     ".core.method": "Corpus Method Range Run Sketched",
     ".core.settings": "AdversarialSettings GeneratorSettings PretrainingSettings RewardSettings Settings "
     "Count Rate Share Size",
-    ".core.text": "Vocabulary",
+    ".core.sentences": "Vocabulary",
     ".results.frame": "load_results",
-    ".runner.launch": "run",
-    ".runner.score_file": "score",
+    ".launchers.run": "run",
+    ".evaluation.files": "score",
 }
 _HOME_OF = {name: home for home, names in _HOMES.items() for name in names.split()}
 __all__ = list(_HOME_OF)

@@ -3,7 +3,7 @@ import re
 import pytest
 
 import textgan_bench
-from tests.plugins.support import reviews, write_method, write_suite
+from tests.plugin_files import reviews, write_method, write_suite
 from textgan_bench.results.store import read_records
 
 WORDS = {word for sentence, _ in reviews() for word in sentence.split()} | {"<unk>"}

@@ -3,7 +3,7 @@ import pytest
 from textgan_bench import RewardSettings, Vocabulary
 from textgan_bench.core.settings import BUDGETS
 from textgan_bench.core.suite import load_suite
-from textgan_bench.runner.plan import plan
+from textgan_bench.planning.plan import plan
 
 pytestmark = pytest.mark.parametrize("budget", BUDGETS)
 

@@ -14,7 +14,7 @@ from textgan_bench.methods.relgan import RelGAN
 from textgan_bench.nn import relational
 from textgan_bench.nn.device import as_on_gpu
 from textgan_bench.nn.relational import RelationalMemory, Relaxed, RepresentationDiscriminator
-from textgan_bench.runner.plan import plan
+from textgan_bench.planning.plan import plan
 
 either_path = pytest.mark.parametrize("path", [nullcontext, as_on_gpu])
 

@@ -8,7 +8,7 @@ from textgan_bench.contract.toy import NUMBERS, TEXT, every_sentence
 from textgan_bench.core.suite import load_suite
 from textgan_bench.methods.transformer import Block, Transformer
 from textgan_bench.nn import shifted
-from textgan_bench.runner.plan import plan
+from textgan_bench.planning.plan import plan
 
 
 @pytest.mark.parametrize("vocabulary", [NUMBERS, TEXT])

@@ -3,10 +3,10 @@
 import numpy as np
 from hypothesis import strategies as st
 
+from textgan_bench.core.sentences import Dataset, Sentences, Vocabulary
 from textgan_bench.core.settings import Evaluation
-from textgan_bench.core.text import Dataset, Sentences, Vocabulary
+from textgan_bench.evaluation.scores import compute
 from textgan_bench.metrics.evidence import Evidence, Writer
-from textgan_bench.metrics.scoring import compute
 
 UNK = 1
 of = Sentences.from_lists

@@ -6,8 +6,8 @@ import torch
 from torch.nn import functional
 
 from tests.metrics.cases import corrupted, dataset, evidence, topical, value
+from textgan_bench.evaluation.scores import compute
 from textgan_bench.metrics.critic import PENALTY, Critic
-from textgan_bench.metrics.scoring import compute
 
 
 @pytest.mark.parametrize("length", [1, 2, 7])

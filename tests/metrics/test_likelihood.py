@@ -4,11 +4,11 @@ import numpy as np
 import pytest
 
 from tests.metrics.cases import dataset, of
+from textgan_bench.core.sentences import Dataset, Vocabulary
 from textgan_bench.core.settings import Evaluation
-from textgan_bench.core.text import Dataset, Vocabulary
+from textgan_bench.evaluation.frontier import frontier_signature, measure_frontier
+from textgan_bench.evaluation.scores import compute
 from textgan_bench.metrics.evidence import Evidence, Writer
-from textgan_bench.metrics.frontier import frontier_signature, measure_frontier
-from textgan_bench.metrics.scoring import compute
 
 NUMBERS = Vocabulary.of_numbers(2, 2)
 PAIRS = list(product(range(2), repeat=2))

@@ -6,8 +6,8 @@ import pytest
 from tests.metrics.cases import dataset, evidence
 from textgan_bench import score
 from textgan_bench.core.errors import InputError
+from textgan_bench.evaluation.scores import signature
 from textgan_bench.metrics.mauve import features
-from textgan_bench.metrics.scoring import signature
 
 MODEL = "distilbert/distilgpt2"
 

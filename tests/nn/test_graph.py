@@ -1,14 +1,14 @@
 import pytest
 import torch
 
-from textgan_bench.contract.toy import NUMBERS, TEXT, toy_bench, toy_settings
+from textgan_bench.contract.toy import NUMBERS, TEXT, toy_experiment, toy_settings
 from textgan_bench.core.registry import registry
 from textgan_bench.nn import Adam
 from textgan_bench.nn.graph import GraphedStep
-from textgan_bench.runner.bench import Job
-from textgan_bench.runner.tensor_files import load_state
-from textgan_bench.runner.train import trained
-from textgan_bench.runner.weights import FINAL, weights_path
+from textgan_bench.planning.experiment import Job
+from textgan_bench.training.tensor_files import load_state
+from textgan_bench.training.train import trained
+from textgan_bench.training.weights import FINAL, weights_path
 
 needs_gpu = pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")
 DEVICES = ["cpu", pytest.param("cuda", marks=needs_gpu)]
@@ -39,9 +39,9 @@ def test_training_ends_alike_with_and_without_graphs(name, vocabulary, tmp_path)
     longer = {key: 6 for key in ("rounds", "iterations") if key in method.Settings.model_fields}
     job, ends = Job(name, method, toy_settings(method, **longer), seed=0), []
     for eager in (False, True):
-        bench = toy_bench(vocabulary, tmp_path / str(eager), "cuda:0", eager)
-        trained(job, bench)
-        weights = load_state(weights_path(bench.folder(job), FINAL))["weights"]
+        experiment = toy_experiment(vocabulary, tmp_path / str(eager), "cuda:0", eager)
+        trained(job, experiment)
+        weights = load_state(weights_path(experiment.folder(job), FINAL))["weights"]
         ends.append(torch.cat([part.flatten().float() for part in weights.values()]))
     # Sums on a GPU come in any order, and Adam magnifies that where a gradient is nearly zero.
     assert (ends[0] - ends[1]).abs().quantile(0.9) < 1e-4

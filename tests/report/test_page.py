@@ -9,7 +9,7 @@ import pytest
 
 from tests.report.conftest import HOSTILE
 from tests.results.records import store, store_seeds
-from textgan_bench.report.verdict import verdict
+from textgan_bench.report.tables.verdict import verdict
 from textgan_bench.results.comparison import compare
 from textgan_bench.results.selection import find_runs
 

@@ -5,8 +5,8 @@ import pytest
 
 from tests.report.conftest import HOSTILE, training
 from tests.results.records import store
-from textgan_bench.report.curves import trace
-from textgan_bench.report.figures import line_styles
+from textgan_bench.report.plots.curves import trace
+from textgan_bench.report.plots.figures import line_styles
 from textgan_bench.results.selection import find_runs
 from textgan_bench.results.store import read_record
 

@@ -4,7 +4,7 @@ import pytest
 
 from tests.metrics.cases import corrupted, dataset, evidence, of, topical
 from tests.results.records import frontier, scores, store, store_seeds
-from textgan_bench.metrics.scoring import compute
+from textgan_bench.evaluation.scores import compute
 from textgan_bench.results.comparison import compare
 from textgan_bench.results.selection import find_runs
 

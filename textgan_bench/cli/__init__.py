@@ -1,1 +1,1 @@
-"""Parsing and printing, one file for each command."""
+"""The command line: parsing options and printing."""

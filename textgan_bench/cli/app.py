@@ -9,7 +9,7 @@ from typing import Annotated
 
 import typer
 
-from textgan_bench import cli
+from textgan_bench.cli import commands
 from textgan_bench.core.errors import InputError
 
 
@@ -39,9 +39,8 @@ def build_app() -> typer.Typer:
     ) -> None:
         """Train and compare text GANs under equal conditions."""
 
-    for module in pkgutil.iter_modules(cli.__path__, f"{cli.__name__}."):
-        if register := getattr(import_module(module.name), "register", None):
-            register(app)
+    for module in pkgutil.iter_modules(commands.__path__, f"{commands.__name__}."):
+        import_module(module.name).register(app)
     return app
 
 

@@ -4,18 +4,18 @@ import sys
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from textgan_bench.runner.listing import Rows
+    from textgan_bench.cli.listing import Rows
 
 WIDEST_CELL = 36  # but for the last column's, which takes the room that is left
 
 
-def print_rows(rows: "Rows") -> None:
+def print_rows(rows: Rows) -> None:
     """Wrapped to a terminal; in a pipe each row stays on one line."""
     from rich.console import Console
     from rich.table import Column, Table
     from rich.text import Text
 
-    from textgan_bench.report.layout import printable
+    from textgan_bench.report.tables.layout import printable
 
     on_terminal = sys.stdout.isatty()
     *first, last = rows[0]

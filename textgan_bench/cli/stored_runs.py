@@ -15,11 +15,11 @@ def open_comparisons(
     suite: str,
     results: Path | None,
     budget: str | None,
-    checkpoint: "Checkpoint",
+    checkpoint: Checkpoint,
     *,
     reference: bool = False,
     earlier: bool = False,
-) -> list["Comparison"]:
+) -> list[Comparison]:
     """Read the runs that a command's options name, and say where they are not simply those."""
     from textgan_bench.core.suite import suite_name
     from textgan_bench.results.comparison import compare
@@ -44,8 +44,8 @@ def open_comparisons(
 
 def print_table(suite: str, results: Path, budget: str) -> None:
     """Print the default table of the runs stored under a suite's name."""
-    from textgan_bench.report.tables import full_table
-    from textgan_bench.report.terminal import print_tables
+    from textgan_bench.report.tables.comparisons import full_table
+    from textgan_bench.report.tables.terminal import print_tables
     from textgan_bench.results.comparison import compare
     from textgan_bench.results.selection import find_runs
 

@@ -14,13 +14,13 @@ from textgan_bench.contract.capture import CaptureError, watched
 from textgan_bench.contract.toy import every_sentence, frequencies
 from textgan_bench.contract.trial import CPU, Trial
 from textgan_bench.core.method import Losses
-from textgan_bench.core.text import Vocabulary
+from textgan_bench.core.sentences import Vocabulary
 from textgan_bench.nn.device import as_on_gpu
 from textgan_bench.results.record import Training
-from textgan_bench.runner.phases import TrainingRun
-from textgan_bench.runner.randomness import random_state
-from textgan_bench.runner.weights import FINAL, load_method, weights_path
-from textgan_bench.runner.writers import evaluating
+from textgan_bench.training.models import evaluating
+from textgan_bench.training.phases import TrainingRun
+from textgan_bench.training.randomness import random_state
+from textgan_bench.training.weights import FINAL, load_method, weights_path
 
 SAMPLES = 6000
 
@@ -76,7 +76,7 @@ def _require_ids(tokens: Any, n: int, vocabulary: Vocabulary, source: str) -> No
 def _require_sentences(tokens: Tensor, vocabulary: Vocabulary, source: str) -> None:
     tokens = pad(tokens, (0, vocabulary.max_length - tokens.shape[1]), value=vocabulary.pad)
     proper = (tokens[:, None] == every_sentence(vocabulary)).all(2).any(1)
-    ending = f"{vocabulary.end} is the end token" if vocabulary.is_text else "there is no end token"
+    ending = f"{vocabulary.end} is the end token" if vocabulary.has_end else "there is no end token"
     for row in tokens[~proper].tolist():
         raise BreachError(
             f"{source} wrote {row}, where {ending} and {vocabulary.pad} is padding. A sentence runs to its "
@@ -147,7 +147,7 @@ def likelihood(trial: Trial) -> str | None:
     slack = 1e-4 if trial.job.method.likelihood == "exact" else 0.05
     scores = trial.log_prob(sentences)
     require((scores[sentences == vocabulary.pad] == 0).all(), "log_prob must be zero after the end token.")
-    if vocabulary.is_text:
+    if vocabulary.has_end:
         short = sentences[sentences[:, -1] == vocabulary.pad]
         require(
             torch.allclose(trial.log_prob(short)[:, :-1], trial.log_prob(short[:, :-1]), atol=slack),
@@ -192,7 +192,7 @@ def abilities(trial: Trial) -> str | None:
             _require_sentences(filled, vocabulary, "fill")
             # An end token in the gap rightly takes the rest of the sentence with it.
             kept = filled[:, 0] == given[:, 0]
-            kept &= (filled[:, 2] == given[:, 2]) | ((filled[:, 1] == 0) & vocabulary.is_text)
+            kept &= (filled[:, 2] == given[:, 2]) | ((filled[:, 1] == 0) & vocabulary.has_end)
             require(kept.all(), "fill changed a token outside the gaps.")
     return None
 

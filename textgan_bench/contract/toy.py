@@ -9,10 +9,10 @@ from torch import Tensor
 
 from textgan_bench.core.errors import validated
 from textgan_bench.core.method import Method
+from textgan_bench.core.sentences import Dataset, Sentences, Vocabulary
 from textgan_bench.core.settings import Settings
 from textgan_bench.core.suite import Suite, SuiteFile
-from textgan_bench.core.text import Dataset, Sentences, Vocabulary
-from textgan_bench.runner.bench import Bench
+from textgan_bench.planning.experiment import Experiment
 
 TEXT = Vocabulary.of_words(["a", "b"], max_length=3)
 NUMBERS = Vocabulary.of_numbers(size=3, length=3)
@@ -35,20 +35,22 @@ def toy_dataset(vocabulary: Vocabulary) -> Dataset:
     random = np.random.default_rng(0)
 
     def split(n: int) -> Sentences:
-        lengths = random.integers(1, 4, n) if vocabulary.is_text else np.full(n, vocabulary.max_length)
+        lengths = random.integers(1, 4, n) if vocabulary.has_end else np.full(n, vocabulary.max_length)
         return Sentences.from_lengths(vocabulary.size - 1 - (random.random(lengths.sum()) < 0.2), lengths)
 
     return Dataset(vocabulary, vocabulary.tokens, split(100), split(20), split(20), f"toy{vocabulary.size}")
 
 
-class ToyBench(Bench):
+class ToyExperiment(Experiment):
     oracle = None  # the toy numbers are not the published oracle's
 
 
-def toy_bench(vocabulary: Vocabulary, results: Path, device: str = "cpu", eager: bool = False) -> Bench:
+def toy_experiment(
+    vocabulary: Vocabulary, results: Path, device: str = "cpu", eager: bool = False
+) -> Experiment:
     file = SuiteFile(evaluation={"samples": 20, "curve_points": 2, "curve_samples": 20})
     suite = Suite("toy", 1, "", {}, {}, (), ("nll_test",), (file,))
-    return ToyBench(suite, "smoke", toy_dataset(vocabulary), results, torch.device(device), eager)
+    return ToyExperiment(suite, "smoke", toy_dataset(vocabulary), results, torch.device(device), eager)
 
 
 def toy_settings(method: type[Method], **changes: object) -> Settings:

@@ -9,15 +9,15 @@ from pathlib import Path
 import torch
 from torch import Tensor
 
-from textgan_bench.contract.toy import toy_bench, toy_settings
+from textgan_bench.contract.toy import toy_experiment, toy_settings
 from textgan_bench.core.method import Method
-from textgan_bench.core.text import Vocabulary
+from textgan_bench.core.sentences import Vocabulary
+from textgan_bench.planning.experiment import Job
 from textgan_bench.results.record import Training
-from textgan_bench.runner.bench import Job
-from textgan_bench.runner.phases import CHECKPOINT, TrainingRun
-from textgan_bench.runner.train import TRAINING, trained
-from textgan_bench.runner.weights import FINAL, SELECTED, weights_path
-from textgan_bench.runner.writers import evaluating
+from textgan_bench.training.models import evaluating
+from textgan_bench.training.phases import CHECKPOINT, TrainingRun
+from textgan_bench.training.train import TRAINING, trained
+from textgan_bench.training.weights import FINAL, SELECTED, weights_path
 
 CPU = torch.device("cpu")
 
@@ -34,13 +34,13 @@ class Trial:
     def train(
         self, name: str, run: type[TrainingRun] = TrainingRun, checkpoint: bytes = b"", seed: int = 0
     ) -> tuple[Path, Training]:
-        bench, job = toy_bench(self.vocabulary, self.scratch / name), replace(self.job, seed=seed)
-        folder = bench.folder(job)
+        experiment, job = toy_experiment(self.vocabulary, self.scratch / name), replace(self.job, seed=seed)
+        folder = experiment.folder(job)
         if checkpoint:  # the first attempt's stages stay, as they would after a real stop
-            shutil.copytree(self.scratch / "first", bench.results, dirs_exist_ok=True)
+            shutil.copytree(self.scratch / "first", experiment.results, dirs_exist_ok=True)
             (folder / TRAINING).unlink()
             (folder / CHECKPOINT).write_bytes(checkpoint)
-        return folder, trained(job, bench, run)
+        return folder, trained(job, experiment, run)
 
     @cached_property
     def first(self) -> tuple[Path, Training]:
@@ -66,7 +66,7 @@ class Trial:
         _ = self.first
         return self.model
 
-    def untrained(self) -> "Trial":
+    def untrained(self) -> Trial:
         trial = copy(self)
         trial.method = self.job.method(self.job.settings, self.vocabulary)
         return trial

@@ -56,7 +56,7 @@ def _tried(clause: Callable[[Trial], str | None], trials: dict[str, Trial]) -> t
 @contextmanager
 def _quiet_runner() -> Iterator[None]:
     """Without the progress bars and notes of dozens of tiny runs."""
-    runner = logging.getLogger("textgan_bench.runner")
+    runner = logging.getLogger("textgan_bench")
     level = runner.level
     runner.setLevel(logging.WARNING)
     try:

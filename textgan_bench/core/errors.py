@@ -22,7 +22,7 @@ def unknown(kind: str, name: str, known: Iterable[str]) -> InputError:
     return InputError(f"Unknown {kind} {name!r}. {hint}")
 
 
-def validated(model: type[Model], values: Mapping[str, Any], where: str) -> Model:
+def validated[Model: "BaseModel"](model: type[Model], values: Mapping[str, Any], where: str) -> Model:
     """Build a pydantic model from the user's values, or say which one is wrong."""
     from pydantic import ValidationError
 

@@ -9,7 +9,7 @@ import torch
 from torch import Tensor
 
 from textgan_bench.core import settings as shared
-from textgan_bench.core.text import Vocabulary
+from textgan_bench.core.sentences import Vocabulary
 
 Stage = TypeVar("Stage", bound="Method")
 Losses = Tensor | dict[str, Tensor] | None

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from textgan_bench.core.text import Dataset, Sentences
+from textgan_bench.core.sentences import Dataset, Sentences
 from textgan_bench.metrics.evidence import Evidence
 from textgan_bench.metrics.exam import Exam, Measured, Recipe, remembered, standard_error
 from textgan_bench.metrics.ngrams import (

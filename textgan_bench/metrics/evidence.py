@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from textgan_bench.core.sentences import Dataset, Sentences
 from textgan_bench.core.settings import Evaluation
-from textgan_bench.core.text import Dataset, Sentences
 
 
 @dataclass(frozen=True)

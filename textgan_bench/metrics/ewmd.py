@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from textgan_bench.core.text import Dataset, Sentences, Vocabulary
+from textgan_bench.core.sentences import Dataset, Sentences, Vocabulary
 from textgan_bench.metrics.evidence import Evidence
 from textgan_bench.metrics.exam import Exam, Measured, Recipe, UndefinedError, evenly, remembered
 

@@ -7,7 +7,7 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from textgan_bench.core.text import Sentences, Vocabulary
+from textgan_bench.core.sentences import Sentences, Vocabulary
 from textgan_bench.metrics.evidence import Evidence
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -27,7 +27,7 @@ def standard_error(values: np.ndarray) -> float:
     return float(values.std() / np.sqrt(len(values)))
 
 
-def remembered(function: Function) -> Function:
+def remembered[Function: Callable[..., Any]](function: Function) -> Function:
     """Keep a function's results for as long as its first argument lives."""
     results: WeakKeyDictionary[Any, dict[tuple, Any]] = WeakKeyDictionary()
 

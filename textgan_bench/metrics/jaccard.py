@@ -4,7 +4,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from textgan_bench.core.text import Dataset, Sentences
+from textgan_bench.core.sentences import Dataset, Sentences
 from textgan_bench.metrics.evidence import Evidence
 from textgan_bench.metrics.exam import (
     Exam,
@@ -50,12 +50,12 @@ def _nearest_in_training(samples: Sentences, exam: Exam) -> np.ndarray:
 
 
 @remembered
-def _sets_as_seen(dataset: Dataset) -> "WordSets":
+def _sets_as_seen(dataset: Dataset) -> WordSets:
     return WordSets(in_vocabulary(dataset.train, dataset.vocabulary))
 
 
 @remembered
-def _sets_as_written(train: Sentences) -> "WordSets":
+def _sets_as_written(train: Sentences) -> WordSets:
     return WordSets(train)
 
 

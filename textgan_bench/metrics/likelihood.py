@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from textgan_bench.core.text import Sentences, Vocabulary
+from textgan_bench.core.sentences import Sentences, Vocabulary
 from textgan_bench.metrics.evidence import Evidence, Writer
 from textgan_bench.metrics.exam import Exam, Measured, Recipe, UndefinedError, evenly, remembered
 
@@ -38,7 +38,7 @@ def measure(id: str, exam: Exam) -> Measured:
 
 def scored_tokens(sentences: Sentences, vocabulary: Vocabulary) -> int:
     """Words and end tokens. A sentence that is cut has no end token."""
-    return int(np.minimum(sentences.lengths + vocabulary.is_text, vocabulary.max_length).sum())
+    return int(np.minimum(sentences.lengths + vocabulary.has_end, vocabulary.max_length).sum())
 
 
 def _likelihood(writer: Writer) -> LogProb:

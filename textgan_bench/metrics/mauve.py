@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from textgan_bench.core.errors import InputError
-from textgan_bench.core.text import Dataset, Sentences
+from textgan_bench.core.sentences import Dataset, Sentences
 from textgan_bench.metrics.evidence import Evidence
 from textgan_bench.metrics.exam import Exam, Measured, Recipe, UndefinedError, evenly, remembered
 
@@ -24,7 +24,7 @@ def recipe(id: str, evidence: Evidence) -> Recipe:
 
 
 def measure(id: str, exam: Exam) -> Measured:
-    if not exam.dataset.vocabulary.is_text:
+    if not exam.dataset.vocabulary.has_end:
         raise UndefinedError("the synthetic test is not text")
     test, samples = exam.test, exam.written(at_least=FEWEST)
     if len(test) < FEWEST:

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from textgan_bench.core.text import Sentences
+from textgan_bench.core.sentences import Sentences
 from textgan_bench.metrics.exam import remembered
 
 HIGHEST_ORDER = 5

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from textgan_bench.core.text import Sentences
+from textgan_bench.core.sentences import Sentences
 from textgan_bench.metrics.evidence import Evidence
 from textgan_bench.metrics.exam import Exam, Measured, Recipe, UndefinedError, remembered
 from textgan_bench.metrics.ngrams import known_ngrams, ngrams, reference_index

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from textgan_bench.core.text import Sentences
+from textgan_bench.core.sentences import Sentences
 from textgan_bench.metrics.evidence import Evidence
 from textgan_bench.metrics.exam import Exam, Measured, Recipe, in_vocabulary, remembered
 from textgan_bench.metrics.ngrams import TOKEN_BITS, Grams, known_ngrams, ngrams
@@ -29,7 +29,7 @@ def measure(id: str, exam: Exam) -> Measured:
 
 
 @remembered
-def _training_model(train: Sentences) -> "KneserNey":
+def _training_model(train: Sentences) -> KneserNey:
     return KneserNey(train, len(np.unique(train.ids)) + 2)  # the end, and any unseen word
 
 

@@ -5,7 +5,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from textgan_bench.core.text import Dataset, Sentences
+from textgan_bench.core.sentences import Dataset, Sentences
 from textgan_bench.metrics.evidence import Evidence
 from textgan_bench.metrics.exam import Exam, Measured, Recipe, UndefinedError, in_vocabulary, remembered
 

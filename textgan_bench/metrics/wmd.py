@@ -11,7 +11,7 @@ from types import ModuleType
 
 import numpy as np
 
-from textgan_bench.core.text import Dataset, Sentences
+from textgan_bench.core.sentences import Dataset, Sentences
 from textgan_bench.metrics.evidence import Evidence
 from textgan_bench.metrics.exam import Exam, Measured, Recipe, evenly, remembered
 from textgan_bench.metrics.ngrams import owners
@@ -73,12 +73,12 @@ class Bag:
         self.shares = counts / counts.sum()
         self.vectors = vectors[np.minimum(self.words, len(vectors) - 1)]
 
-    def costs(self, other: "Bag") -> np.ndarray:
+    def costs(self, other: Bag) -> np.ndarray:
         """Euclidean distances. A word without a vector lies at a right angle to every other."""
         squares = np.maximum(2 - 2 * self.vectors @ other.vectors.T, 0)
         return np.sqrt(squares) * (self.words[:, None] != other.words)
 
-    def distance(self, other: "Bag") -> float:
+    def distance(self, other: Bag) -> float:
         costs = self.costs(other)
         plan = _pot().emd(self.shares, other.shares, costs, PIVOTS, center_dual=False, check_marginals=False)
         return float(np.vdot(plan, costs))

@@ -20,7 +20,7 @@ GPU_ROOM = 10  # times the state, for all that a step makes of it
 
 @torch.no_grad()
 def judged_completions(
-    decoder: "Decoder",
+    decoder: Decoder,
     state: State,
     tokens: Tensor,
     count: int,

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import torch
 from torch import Tensor, nn
 
-from textgan_bench.core.text import Vocabulary
+from textgan_bench.core.sentences import Vocabulary
 from textgan_bench.nn.device import fixed_shapes
 from textgan_bench.nn.discriminator import REAL, in_batches
 from textgan_bench.nn.layers import Embedding, dropped, initialise
@@ -90,7 +90,7 @@ class SecondPass(Decoder):
     def hidden(self, state: State, tokens: Tensor, dropout: float = 0.0) -> Tensor:
         """(batch, time, width): the state from which each token is predicted; meaningless at padding."""
         words = dropped(self.embedding(shifted(tokens, self.vocabulary)), dropout, same_over_time=True)
-        if fixed_shapes(tokens) or not self.vocabulary.is_text:
+        if fixed_shapes(tokens) or not self.vocabulary.has_end:
             return dropped(self._read(words, state)[0], dropout, same_over_time=True)
         rows, pieces = torch.arange(len(tokens), device=tokens.device), []
         for stretch, first in zip(words.split(STRETCH, 1), tokens.T[::STRETCH], strict=True):

@@ -17,6 +17,8 @@ from shutil import which
 import torch
 from torch import Tensor
 
+from textgan_bench.core.errors import InputError
+
 _forced = ContextVar("fixed_shapes", default=False)
 
 
@@ -64,3 +66,15 @@ def training_precision() -> Iterator[None]:
         yield
     finally:
         torch.backends.cuda.matmul.allow_tf32 = before
+
+
+def choose_device(name: str | None) -> torch.device:
+    name = (name or ("cuda" if torch.cuda.is_available() else "cpu")).lower()
+    kind, _, number = name.partition(":")
+    if name != "cpu" and not (kind == "cuda" and (name == kind or number.isdigit())):
+        raise InputError(f"Unknown device {name!r}. Choose cpu, cuda or cuda:N.")
+    if kind == "cuda" and int(number or 0) >= (count := torch.cuda.device_count()):
+        raise InputError(
+            f"The device {name} is not there: torch {torch.__version__} sees {count or 'no'} GPUs."
+        )
+    return torch.device(kind, int(number or 0)) if kind == "cuda" else torch.device("cpu")

@@ -6,8 +6,8 @@ import torch
 from pydantic import Field
 from torch import Tensor, nn
 
+from textgan_bench.core.sentences import Vocabulary
 from textgan_bench.core.settings import Settings, Share, Size
-from textgan_bench.core.text import Vocabulary
 from textgan_bench.nn import kernels
 from textgan_bench.nn.convolution import PooledConvolutions
 from textgan_bench.nn.device import fixed_shapes, has_kernels
@@ -119,7 +119,7 @@ def in_batches(
     size = MANY_SENTENCES if tokens.is_cuda else on_cpu
     if len(tokens) <= size:
         return network(tokens)
-    if fixed_shapes(tokens) or not vocabulary.is_text:
+    if fixed_shapes(tokens) or not vocabulary.has_end:
         return torch.cat([network(batch) for batch in tokens.split(size)])
     order = (tokens != vocabulary.pad).sum(1).argsort(stable=True)
     return torch.cat([network(batch) for batch in tokens[order].split(size)])[order.argsort()]

@@ -2,7 +2,7 @@
 
 from torch import Tensor
 
-from textgan_bench.core.text import Vocabulary
+from textgan_bench.core.sentences import Vocabulary
 from textgan_bench.nn.layers import Embedding, dropped, initialise
 from textgan_bench.nn.output import Softmax
 from textgan_bench.nn.recurrent import LSTM, State

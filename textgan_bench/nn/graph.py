@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from contextlib import nullcontext
-from typing import Generic, TypeVar
+from typing import TypeVar
 
 import torch
 
@@ -11,7 +11,7 @@ from textgan_bench.nn.device import training_precision
 Result = TypeVar("Result")
 
 
-class GraphedStep(Generic[Result]):
+class GraphedStep[Result]:
     """Each call does exactly one step: plainly at first, which warms the libraries up, then by replay.
 
     The warm-up is real training and capturing executes nothing, so neither leaves a trace of its own.

@@ -7,8 +7,8 @@ from pydantic import Field
 from torch import Tensor, nn
 from torch.nn.functional import normalize, pad
 
+from textgan_bench.core.sentences import Vocabulary
 from textgan_bench.core.settings import GeneratorSettings, Size
-from textgan_bench.core.text import Vocabulary
 from textgan_bench.nn.generator import Autoregressive, LanguageModel
 from textgan_bench.nn.layers import initialise
 from textgan_bench.nn.output import Softmax

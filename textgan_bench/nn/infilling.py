@@ -8,7 +8,7 @@ from collections.abc import Callable
 import torch
 from torch import Tensor, nn
 
-from textgan_bench.core.text import Vocabulary
+from textgan_bench.core.sentences import Vocabulary
 from textgan_bench.nn.device import fixed_shapes
 from textgan_bench.nn.layers import Embedding, dropped, initialise
 from textgan_bench.nn.output import Softmax

@@ -3,7 +3,7 @@
 import torch
 from torch import Tensor, nn
 
-from textgan_bench.core.text import Vocabulary
+from textgan_bench.core.sentences import Vocabulary
 from textgan_bench.nn.device import fixed_shapes
 from textgan_bench.nn.logits import LogProb, WeightedSum, divergence_rule, draw, surprise_rule
 from textgan_bench.nn.products import linear
@@ -47,7 +47,7 @@ class Softmax(nn.Linear):
         rule = surprise_rule(_flat(tokens[..., None], rows)[:, 0])
         return WeightedSum.apply(_flat(hidden, rows), *self.weights(), rule, shares)
 
-    def divergence(self, hidden: Tensor, other: "Softmax", other_hidden: Tensor, tokens: Tensor) -> Tensor:
+    def divergence(self, hidden: Tensor, other: Softmax, other_hidden: Tensor, tokens: Tensor) -> Tensor:
         """The mean of KL(this ‖ other) over the whole vocabulary, as a loss. `other` is a constant."""
         rows, shares = self._shares(tokens, hidden.dtype)
         rule = divergence_rule((_flat(other_hidden, rows), *other.weights()))
@@ -56,11 +56,11 @@ class Softmax(nn.Linear):
     @torch.no_grad()
     def sample(self, hidden: Tensor, temperature: float = 1.0, after: Tensor | None = None) -> Tensor:
         """(rows, width) -> (rows,) ids. Given the tokens before, sentences that have ended get padding."""
-        return draw(hidden, *self.weights(temperature), after if self.vocabulary.is_text else None)
+        return draw(hidden, *self.weights(temperature), after if self.vocabulary.has_end else None)
 
     def _real_rows(self, tokens: Tensor) -> Tensor | None:
         """The flat positions to compute, or None for all."""
-        if fixed_shapes(tokens) or not self.vocabulary.is_text:
+        if fixed_shapes(tokens) or not self.vocabulary.has_end:
             return None
         return (tokens.flatten() != self.vocabulary.pad).nonzero()[:, 0]
 

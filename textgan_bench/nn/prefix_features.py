@@ -35,7 +35,7 @@ class PrefixFeatures:
                 parts.append((windows @ matrix.T).cummax(1).values)
             scores.append(torch.cat(parts, 1))
         maxima = pad(torch.cat(scores, 2), (0, 0, 1, 0))
-        if self.network.vocabulary.is_text:
+        if self.network.vocabulary.has_end:
             maxima = held(maxima, (tokens != self.network.vocabulary.pad).sum(1))
         return self._features(maxima)
 

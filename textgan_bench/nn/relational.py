@@ -6,7 +6,7 @@ from typing import NamedTuple
 import torch
 from torch import Tensor, nn
 
-from textgan_bench.core.text import Vocabulary
+from textgan_bench.core.sentences import Vocabulary
 from textgan_bench.nn.convolution import Filters, PooledConvolutions
 from textgan_bench.nn.device import fixed_shapes
 from textgan_bench.nn.discriminator import Highway
@@ -94,14 +94,14 @@ class RelationalGenerator(Autoregressive):
         vocabulary, state = self.vocabulary, self.initial(n)
         starts = torch.arange(n, device=state[0].device) * vocabulary.max_length  # of rows being written
         previous = torch.full_like(starts, vocabulary.start)
-        drop_finished = vocabulary.is_text and not fixed_shapes(starts)
+        drop_finished = vocabulary.has_end and not fixed_shapes(starts)
         steps = []
         for time in range(vocabulary.max_length):
             memory, state = self.advance(previous, state, time)
             logits = self.output(memory)
             perturbed = logits - torch.rand_like(logits).log_().neg_().log_()
             drawn = perturbed.detach().max(1).indices
-            if vocabulary.is_text and not drop_finished:
+            if vocabulary.has_end and not drop_finished:
                 drawn = torch.where(self._unfinished(previous), drawn, vocabulary.pad)
             steps.append((drawn, (perturbed * beta).softmax(1), starts + time))
             previous = drawn

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 import torch
 from torch import Tensor, nn
 
-from textgan_bench.core.text import Vocabulary
+from textgan_bench.core.sentences import Vocabulary
 from textgan_bench.nn.completions import judged_completions
 from textgan_bench.nn.device import fixed_shapes
 from textgan_bench.nn.output import Softmax
@@ -42,7 +42,7 @@ class Decoder(nn.Module):
         """
         vocabulary, (batch, length) = self.vocabulary, tokens.shape
         sentences = tokens.repeat(len(prefixes) * count, 1)
-        drop_finished = vocabulary.is_text and not fixed_shapes(tokens)
+        drop_finished = vocabulary.has_end and not fixed_shapes(tokens)
         read = tokens.new_full((batch,), vocabulary.start)
         # For the rows being written: their place in `sentences`, their last token, and their state.
         writing: State = ()

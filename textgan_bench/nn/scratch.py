@@ -5,7 +5,7 @@ import math
 import torch
 from torch import Tensor, nn
 
-from textgan_bench.core.text import Vocabulary
+from textgan_bench.core.sentences import Vocabulary
 from textgan_bench.nn.generator import Autoregressive
 from textgan_bench.nn.layers import Embedding, dropped
 from textgan_bench.nn.output import Softmax

@@ -4,7 +4,7 @@ import torch
 from torch import Tensor
 from torch.nn.functional import pad
 
-from textgan_bench.core.text import Vocabulary
+from textgan_bench.core.sentences import Vocabulary
 from textgan_bench.nn.device import fixed_shapes
 
 
@@ -15,7 +15,7 @@ def shifted(tokens: Tensor, vocabulary: Vocabulary) -> Tensor:
 
 def trimmed(tokens: Tensor, vocabulary: Vocabulary) -> Tensor:
     """Without the columns that hold padding alone, where shapes may vary."""
-    if fixed_shapes(tokens) or not vocabulary.is_text:
+    if fixed_shapes(tokens) or not vocabulary.has_end:
         return tokens
     return tokens[:, : max(1, int((tokens != vocabulary.pad).any(0).sum()))]
 

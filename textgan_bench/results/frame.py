@@ -25,7 +25,7 @@ def load_results(
     published: bool = False,
     reference: bool = False,
     earlier: bool = False,
-) -> "DataFrame":
+) -> DataFrame:
     """What `table --format json` prints, with one row for each method and metric.
 
     With no suite, it holds every suite that has runs in the results folder. `earlier` is the option `--all`.

@@ -48,7 +48,7 @@ def read_sheets(budget_folder: Path) -> list[Sheet]:
     for path in sorted(ratings_folder(budget_folder).glob("*.json")):
         try:
             sheets.append(Sheet.model_validate_json(path.read_bytes()))
-        except (ValidationError, OSError):
+        except ValidationError, OSError:
             log.warning("Skipped %s, which is damaged. Import its sheet again.", path)
     return sheets
 

@@ -80,7 +80,7 @@ class Selection:
     def baseline(self) -> Series | None:
         return next((series for series in self.current if series.latest.baseline), None)
 
-    def only(self, labels: list[str] | None) -> "Selection":
+    def only(self, labels: list[str] | None) -> Selection:
         """These labels, with the oracle or real text. With none named, all."""
         known = {series.latest.label for series in self.series}
         for label in set(labels or ()) - known:

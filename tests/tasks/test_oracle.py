@@ -1,0 +1,48 @@
+import numpy as np
+import pytest
+import torch
+
+from textgan_bench.tasks.oracle import oracle_dataset, oracle_model
+
+
+@pytest.fixture(scope="module")
+def oracle():
+    return oracle_model()
+
+
+def test_weights_are_the_published_ones(oracle):
+    assert oracle.embedding.weight[0, :3].tolist() == pytest.approx(
+        [-1.2031105, 0.2095012, 0.4958308], abs=1e-6
+    )
+    assert oracle.output.bias[:3].tolist() == pytest.approx([-0.5415917, -1.1914384, 1.2074875], abs=1e-6)
+
+
+@pytest.mark.parametrize("device", ["cpu", "cuda"])
+def test_likelihoods_are_the_published_oracles(device):
+    if device == "cuda" and not torch.cuda.is_available():
+        pytest.skip("needs a GPU")
+    oracle = oracle_model().to(device)
+    sentences = torch.tensor([list(range(1, 21)), [0] * 20], device=device)
+    assert (-oracle.log_prob(sentences).mean(1)).tolist() == pytest.approx([11.86507, 13.97423], abs=2e-4)
+    first = oracle.output(oracle.hidden(sentences)[0, 0]).log_softmax(0)
+    assert (first.argmax().item(), first.max().item()) == (3918, pytest.approx(-3.64287, abs=1e-4))
+
+
+def test_the_draws_are_fixed_distinct_and_the_oracles(oracle, tmp_path):
+    before = torch.get_rng_state()
+    dataset = oracle_dataset(tmp_path / "one", 200)
+    assert torch.equal(before, torch.get_rng_state())
+    torch.rand(3)
+    assert oracle_dataset(tmp_path / "other", 200).digest == dataset.digest
+    assert oracle_dataset(tmp_path / "one", 200).digest == dataset.digest
+    tokens = np.concatenate(
+        [split.ids for split in (dataset.train, dataset.validation, dataset.test)]
+    ).reshape(-1, 20)
+    assert len(np.unique(tokens, axis=0)) == 600
+    assert -oracle.log_prob(torch.from_numpy(tokens).long()).mean().item() == pytest.approx(5.75, abs=0.1)
+
+
+def test_a_damaged_cache_is_made_again(tmp_path):
+    digest = oracle_dataset(tmp_path, 5).digest
+    next(tmp_path.iterdir()).write_bytes(b"cut")
+    assert oracle_dataset(tmp_path, 5).digest == digest

@@ -1,0 +1,62 @@
+import re
+
+import pytest
+
+from tests.text.corpora import REVIEWS, as_text
+from textgan_bench.cli.template import suite_template
+from textgan_bench.core.suite import load_suite
+from textgan_bench.text.corpus import load_dataset
+
+
+def test_show_gives_figures_counted_by_hand(cli, write):
+    write("train.txt", "a b\na b\na c d e\n")
+    write("validation.txt", "b\n")
+    write("test.txt", "a b\nz\n")
+    data = "{train: train.txt, validation: validation.txt, test: test.txt, min_count: 2}"
+    outcome = cli("data", "show", write("own.yaml", f"extends: text\ndata: {data}"))
+    assert outcome.code == 0
+    assert {" ".join(line.split()) for line in outcome.out.splitlines()} >= {
+        "Sentences 3 1 2",
+        "Tokens 8 1 3",
+        "Median length 2 1 1.5",
+        "Longest 4 1 2",
+        "Unknown words 37.5% 0.0% 33.3%",
+        "Repeated sentences 1 0 0",
+        "Also in train - 0 1",
+        "Also in test 2 0 -",
+        "Vocabulary: 2 of 6 words, the end and <unk>",
+        "a <unk> <unk> <unk>",
+    }
+
+
+def test_show_sends_no_escape_code_to_the_terminal(cli, write):
+    corpus = write("a.txt", as_text(f"\x1b[2j [red]{line}" for line in REVIEWS))
+    shown = cli("data", "show", corpus, "--tokenizer", "whitespace").out
+    assert "[red]the" in shown and "\x1b" not in shown
+
+
+def test_the_synthetic_test_has_nothing_to_fetch(cli):
+    outcome = cli("data", "fetch", "synthetic")
+    assert (outcome.code, outcome.out) == (0, "") and "Nothing to fetch" in outcome.err
+
+
+@pytest.mark.parametrize("name", ["reviews", "no", "a: b # 评论"])
+def test_the_template_works_as_written(write, name):
+    write("train.txt", as_text(REVIEWS))
+    suite = load_suite(write("own.yaml", suite_template(name)))
+    assert (suite.name, len(load_dataset(suite).train)) == (name, 40)
+
+
+def test_every_commented_key_of_the_template_works(write):
+    write("train.csv", "text,sentiment,language\na b,good,en\na b,bad,en\nc,bad,fr\n")
+    write("validation.txt", "a\n")
+    write("test.txt", "b\n")
+    template = re.sub(r"(?m)^( *)# (?= *[a-z_]+:( |$))", r"\1", suite_template("own"))
+    suite = load_suite(write("own.yaml", template.replace("train.txt", "train.csv")))
+    dataset = load_dataset(suite)
+    assert (len(dataset.train), dataset.vocabulary.max_length, dataset.vocabulary.labels) == (
+        2,
+        40,
+        ("bad", "good"),
+    )
+    assert (suite.seeds("paper"), suite.evaluation("paper").samples) == (5, 5000)

@@ -1,0 +1,104 @@
+"""data fetch and data show."""
+
+import logging
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from textgan_bench.cli.options import (
+    SUITE_HELP,
+    ColumnOption,
+    DataDirOption,
+    LabelColumnOption,
+    TokenizerOption,
+)
+
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+
+    from textgan_bench.core.sentences import Dataset
+
+log = logging.getLogger(__name__)
+
+SuiteArgument = Annotated[str, typer.Argument(metavar="SUITE", help=SUITE_HELP, show_default=False)]
+
+
+def register(app: typer.Typer) -> None:
+    group = typer.Typer(no_args_is_help=True, rich_markup_mode=None)
+    group.command()(fetch)
+    group.command()(show)
+    app.add_typer(group, name="data", help="Download or describe a suite's data.")
+
+
+def fetch(suite: SuiteArgument, data_dir: DataDirOption = None) -> None:
+    """Download and check a suite's files, for a machine with no network. Prints their paths."""
+    from textgan_bench.core.suite import load_suite
+    from textgan_bench.text.downloads import fetch_files
+    from textgan_bench.text.section import is_synthetic
+
+    loaded = load_suite(suite)
+    if is_synthetic(loaded):
+        log.info("Nothing to fetch: the oracle and its sentences are generated from a seed.")
+        return
+    for path in dict.fromkeys(fetch_files(loaded, data_dir).values()):
+        print(path)
+
+
+def show(
+    suite: SuiteArgument,
+    column: ColumnOption = None,
+    label_column: LabelColumnOption = None,
+    tokenizer: TokenizerOption = None,
+    data_dir: DataDirOption = None,
+) -> None:
+    """Print sizes, lengths, vocabulary, unknown-word rate, overlap between the splits and a few lines."""
+    from textgan_bench.core.suite import load_suite
+    from textgan_bench.report.tables.layout import printable
+    from textgan_bench.text.corpus import load_dataset
+
+    loaded = load_suite(suite, column=column, label_column=label_column, tokenizer=tokenizer)
+    dataset = load_dataset(loaded, data_dir)
+    title = f"{loaded.name}: {loaded.description}" if loaded.description else loaded.name
+    for line in (title, "", *_split_table(dataset), "", *_facts(dataset)):
+        print(printable(line))
+
+
+def _split_table(dataset: Dataset) -> Iterator[str]:
+    from textgan_bench.text.summary import summarise
+
+    summaries = summarise(dataset)
+    splits = summaries.values()
+    rows = {
+        "": list(summaries),
+        "Sentences": [f"{split.sentences:,}" for split in splits],
+        "Tokens": [f"{split.tokens:,}" for split in splits],
+        "Shortest": [f"{split.shortest:,}" for split in splits],
+        "Median length": [f"{split.median:,g}" for split in splits],
+        "Longest": [f"{split.longest:,}" for split in splits],
+        "Unknown words": [f"{split.unknown_rate:.1%}" for split in splits],
+        "Repeated sentences": [f"{split.repeats:,}" for split in splits],
+    }
+    for other in summaries:
+        rows[f"Also in {other}"] = [
+            f"{split.shared[other]:,}" if other in split.shared else "-" for split in splits
+        ]
+    for title, cells in rows.items():
+        yield f"{title:<18}" + "".join(f"{cell:>13}" for cell in cells)
+
+
+def _facts(dataset: Dataset) -> Iterator[str]:
+    from textgan_bench.text.summary import class_sizes, first_lines
+
+    vocabulary = dataset.vocabulary
+    if vocabulary.has_end:
+        yield f"Vocabulary: {vocabulary.size - 2:,} of {len(dataset.lexicon) - 2:,} words, the end and <unk>"
+        yield f"Tokenizer: {dataset.tokenizer}"
+    else:
+        yield f"Vocabulary: {vocabulary.size:,} token ids"
+    yield f"Padded length: {vocabulary.max_length}"
+    if classes := class_sizes(dataset):
+        yield "Training classes: " + ", ".join(f"{name} ({size:,})" for name, size in classes.items())
+    yield f"Digest: {dataset.digest[:12]}"
+    yield from dataset.notes
+    yield ""
+    yield from first_lines(dataset, 5)

@@ -1,1 +1,0 @@
-"""The oracle, corpus readers, downloads and tokenising."""

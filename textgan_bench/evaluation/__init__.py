@@ -1,0 +1,1 @@
+"""From samples to scores, for stored models and other tools' files alike."""

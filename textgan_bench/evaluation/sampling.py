@@ -1,0 +1,123 @@
+"""Sentences from a trained model: plain, with their sketches, of one class, or filled into a text."""
+
+import math
+from collections.abc import Callable, Iterator
+from functools import partial
+from typing import Literal
+
+import torch
+from torch import Tensor
+
+from textgan_bench.core.errors import InputError, unknown
+from textgan_bench.core.method import Method
+from textgan_bench.core.registry import registry
+from textgan_bench.core.sentences import Vocabulary
+from textgan_bench.evaluation.stored_models import CPU
+from textgan_bench.text.tokenizers import Encoder
+from textgan_bench.training.models import CPU_SENTENCES, evaluating
+
+GAP = "_"
+
+Draw = Callable[[int], list[str]]  # the lines to print for so many samples
+
+
+def sampled_lines(
+    method: Method,
+    n: int,
+    temperature: float,
+    seed: int,
+    sketch: bool = False,
+    label: str | None = None,
+    fill: str | None = None,
+) -> Iterator[str]:
+    """In the batches and on the random stream that the run's own samples came from."""
+    if sketch:
+        draw: Draw = _sketched(method, temperature)
+    elif label is not None:
+        draw = _labelled(method, label, temperature)
+    elif fill is not None:
+        draw = _filled(method, fill, temperature)
+    else:
+        draw = _decoded(partial(method.sample, temperature=temperature), method.vocabulary)
+    with evaluating(method.networks(), seed, CPU):
+        for done in range(0, n, CPU_SENTENCES):
+            yield from draw(min(CPU_SENTENCES, n - done))
+
+
+def _decoded(sample: Callable[[int], Tensor], vocabulary: Vocabulary) -> Draw:
+    return lambda n: vocabulary.decode(vocabulary.trimmed(sample(n).numpy()))
+
+
+def _require(
+    method: Method, ability: Literal["sample_sketched", "sample_label", "fill"], option: str
+) -> None:
+    if not method.can(ability):
+        others = ", ".join(name for name, kind in registry().methods.items() if kind.can(ability)) or "none"
+        raise InputError(f"{method.name} cannot sample with {option}. Methods that can: {others}.")
+
+
+def _sketched(method: Method, temperature: float) -> Draw:
+    _require(method, "sample_sketched", "--sketch")
+
+    def draw(n: int) -> list[str]:
+        both = method.sample_sketched(n, temperature)
+        firsts = _weighted(both.sketches, both.sketch_weights, method.vocabulary)
+        seconds = _weighted(both.sentences, both.sentence_weights, method.vocabulary)
+        pairs = zip(firsts, seconds, strict=True)
+        return [line for first, second in pairs for line in (f"sketch:   {first}", f"sentence: {second}", "")]
+
+    return draw
+
+
+def _weighted(tokens: Tensor, weights: Tensor, vocabulary: Vocabulary) -> Iterator[str]:
+    """Each word with P(real) behind it, unless that is NaN because there is no discriminator."""
+    for sentence, row in zip(vocabulary.trimmed(tokens.numpy()), weights.tolist(), strict=True):
+        yield vocabulary.separator.join(
+            vocabulary.tokens[token] + ("" if math.isnan(weight) else f"[{weight:.2f}]")
+            for token, weight in zip(sentence, row, strict=False)
+        )
+
+
+def _labelled(method: Method, label: str, temperature: float) -> Draw:
+    _require(method, "sample_label", "--label")
+    labels = method.vocabulary.labels
+    if not labels:
+        raise InputError("This run's corpus has no classes. Name their column with `run --label-column`.")
+    alike = [name for name in labels if name.casefold() == label.casefold()]
+    if label not in labels and len(alike) != 1:
+        raise unknown("label", label, labels)
+    number = labels.index(label if label in labels else alike[0])
+    return _decoded(lambda n: method.sample_label(n, number, temperature), method.vocabulary)
+
+
+def _filled(method: Method, text: str, temperature: float) -> Draw:
+    _require(method, "fill", "--fill")
+    tokens, gaps = gapped(text, method.vocabulary)
+    return _decoded(
+        lambda n: method.fill(tokens.repeat(n, 1), gaps.repeat(n, 1), temperature), method.vocabulary
+    )
+
+
+def gapped(text: str, vocabulary: Vocabulary) -> tuple[Tensor, Tensor]:
+    """A text as (1, max_length) ids, and where its gaps are. A gap holds id 1, which is never the end."""
+    known = [*vocabulary.tokens, GAP]
+    # The weights do not name their tokenizer, so the one that finds every word is taken.
+    for tokenizer in ("whitespace", "nltk") if vocabulary.separator else ("char",):
+        encoder = Encoder(tokenizer, known)
+        sentence = encoder.encode([text])
+        if not (strange := encoder.words[len(known) :]):
+            break
+    else:
+        raise InputError(
+            f"--fill: the model's vocabulary lacks {', '.join(map(repr, strange[:10]))}. "
+            f"Use another word, or {GAP} for each gap."
+        )
+    length, room = len(sentence.ids), vocabulary.max_length - vocabulary.has_end
+    if length > room or (length < room and not vocabulary.has_end):
+        limit = "at most" if vocabulary.has_end else "exactly"
+        raise InputError(f"--fill: the text has {length} tokens, and this model writes {limit} {room}.")
+    gaps = torch.zeros(1, vocabulary.max_length, dtype=torch.bool)
+    gaps[0, :length] = torch.from_numpy(sentence.ids == vocabulary.size)
+    if not gaps.any():
+        raise InputError(f'--fill: the text has no gap. Write {GAP} for each, as in "the film is _ _ ."')
+    return torch.from_numpy(vocabulary.padded(sentence)).masked_fill(gaps, 1), gaps

@@ -1,0 +1,87 @@
+"""What is left to do of a plan, and roughly how long that will take."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from statistics import median
+from typing import Literal, NamedTuple
+
+from textgan_bench.evaluation.checkpoints import is_scored
+from textgan_bench.planning.experiment import Experiment, Job
+from textgan_bench.results.record import Record
+from textgan_bench.results.selection import REFERENCE
+from textgan_bench.results.store import RECORD, DamagedFileError, read_record, suite_folder
+from textgan_bench.training.phases import CHECKPOINT
+from textgan_bench.training.train import TRAINING
+
+State = Literal["stored", "to score", "to resume", "to train"]
+
+# For each run, where neither a stored run nor the suite says more. The paper budget varies too much.
+BUDGET_MINUTES = {"smoke": 0.1, "quick": 2.5}
+
+
+class Planned(NamedTuple):
+    label: str
+    seed: int
+    state: State
+
+
+def state_of(job: Job, experiment: Experiment) -> State:
+    folder = experiment.folder(job)
+    if not (folder / TRAINING).exists():
+        return "to resume" if (folder / CHECKPOINT).exists() else "to train"
+    with suppress(DamagedFileError):
+        if is_scored(read_record(folder), job, experiment):
+            return "stored"
+    return "to score"
+
+
+def expected_time(jobs: Sequence[Job], experiment: Experiment, lanes: int) -> str:
+    """A sentence on training these jobs, where `lanes` of them make headway at full speed."""
+    stored = _timed_records(experiment)
+    stated = experiment.suite.minutes(experiment.budget, experiment.device.type) or BUDGET_MINUTES.get(
+        experiment.budget
+    )
+    measured = [seconds for job in jobs if (seconds := _measured(job, stored)) is not None]
+    others = len(jobs) - len(measured)
+    if others and not stated and not measured:
+        span = "minutes to hours" if experiment.device.type == "cuda" else "from minutes to days"
+        return f"No stored run shows how long that takes: expect {span} for each run."
+    total = (sum(measured) + others * 60 * (stated or 0)) / min(lanes, len(jobs))
+    if others and not stated:
+        return f"Expect over {_roughly(total)}: stored runs show the time of only {len(measured)} of them."
+    sources = ["stored runs"] * bool(measured) + ["the budget's usual time"] * bool(others)
+    return f"Expect roughly {_roughly(total)}, going by {' and '.join(sources)}."
+
+
+def _timed_records(experiment: Experiment) -> list[Record]:
+    """The user's own, then the package's."""
+    records = []
+    for results in (experiment.results, REFERENCE):
+        for path in (suite_folder(results, experiment.suite.name) / experiment.budget).glob(f"*/{RECORD}"):
+            with suppress(DamagedFileError):
+                records.append(read_record(path.parent))
+    return [one for one in records if not one.error and one.device.startswith(experiment.device.type)]
+
+
+def _measured(job: Job, records: list[Record]) -> float | None:
+    """From runs with the job's settings, or else from its method's that no --set has changed."""
+    same_method = [record for record in records if record.method == job.method.name]
+    settings = job.settings.model_dump(mode="json")
+    alike = [record for record in same_method if record.settings == settings]
+    alike = alike or [record for record in same_method if not record.overrides]
+    return median(map(_own_seconds, alike)) if alike else None
+
+
+def _own_seconds(record: Record) -> float:
+    """Without the stages, which are runs of their own, and with a shared GPU's time divided up."""
+    training = record.training
+    stages = max((max(curve.seconds, default=0) for curve in training.curves if curve.pretraining), default=0)
+    seconds = training.train_seconds - stages + training.evaluation_seconds + record.scoring_seconds
+    return seconds / (training.shared_by if record.device.startswith("cuda") else 1)
+
+
+def _roughly(seconds: float) -> str:
+    for unit, size in (("days", 86_400), ("hours", 3_600), ("minutes", 60)):
+        if seconds >= 1.5 * size:
+            return f"{seconds / size:.0f} {unit}"
+    return f"{max(5, 5 * round(seconds / 5))} seconds"

@@ -1,0 +1,139 @@
+"""Running a whole suite."""
+
+import logging
+import os
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any, Literal
+
+import torch
+
+from textgan_bench.core.errors import InputError, unknown
+from textgan_bench.core.settings import BUDGETS, Budget
+from textgan_bench.core.suite import load_suite
+from textgan_bench.launchers.forecast import Planned, expected_time, state_of
+from textgan_bench.launchers.job import execute_truth, renewed
+from textgan_bench.launchers.pool import run_here
+from textgan_bench.launchers.slurm import require_slurm, run_on_slurm
+from textgan_bench.launchers.slurm_options import choose_cluster
+from textgan_bench.launchers.tensorboard import require_tensorboard
+from textgan_bench.nn.device import choose_device
+from textgan_bench.nn.threads import CPU_THREADS
+from textgan_bench.planning.experiment import Experiment, Job, default_budget
+from textgan_bench.planning.request import Request
+from textgan_bench.planning.schedule import parse_shard, shard_of
+from textgan_bench.results.store import results_folder, suite_folder
+
+log = logging.getLogger(__name__)
+
+
+def run(
+    suite: str | Path,
+    methods: Sequence[str] = (),
+    *,
+    budget: Budget | None = None,
+    seeds: int | None = None,
+    settings: Mapping[str, Any] | None = None,
+    device: str | None = None,
+    eager: bool = False,
+    jobs: int | None = None,
+    shard: str | None = None,
+    launcher: Literal["local", "slurm"] = "local",
+    slurm: Mapping[str, Any] | None = None,
+    dry_run: bool = False,
+    tensorboard: bool = False,
+    results: str | Path | None = None,
+    data_dir: str | Path | None = None,
+    column: str | None = None,
+    label_column: str | None = None,
+    tokenizer: str | None = None,
+) -> list[Any]:
+    """Train and score what is not yet stored, and return the records, the oracle's or real text's first.
+
+    `settings` maps METHOD.KEY to a value, as --set does, `shard` is "I/N", and `slurm` holds sbatch's
+    options. A dry run stores nothing, and returns a (label, seed, state) for each run.
+    """
+    loaded = load_suite(suite, column=column, label_column=label_column, tokenizer=tokenizer)
+    if launcher not in ("local", "slurm"):
+        raise unknown("launcher", launcher, ("local", "slurm"))
+    if slurm and launcher != "slurm":
+        raise InputError("--slurm has no effect without --launcher slurm.")
+    cluster = choose_cluster(slurm or {}, device) if launcher == "slurm" else None
+    if cluster and not dry_run:
+        require_slurm()
+    chosen = cluster.device if cluster else choose_device(device)
+    part = parse_shard("1/1" if shard is None else shard)
+    if jobs is not None and jobs < 1:
+        raise InputError(f"The number of jobs cannot be {jobs}; it is at least 1.")
+    if budget is not None and budget not in BUDGETS:
+        raise unknown("budget", budget, BUDGETS)
+    if tensorboard:
+        require_tensorboard()
+    request = Request(
+        suite=loaded,
+        budget=budget or default_budget(chosen),
+        methods=(methods,) if isinstance(methods, str) else tuple(methods),
+        seeds=seeds,
+        settings=dict(settings or {}),
+        eager=eager,
+        tensorboard=tensorboard,
+        results=_usable(results_folder(results), loaded.name),
+        data_dir=Path(data_dir) if data_dir else None,
+        requested=datetime.now(UTC),
+    )
+    experiment = request.experiment(chosen)
+    for note in experiment.dataset.notes:
+        log.info("%s", note)
+    mine = shard_of(request.jobs, experiment, *part)
+    planned = [Planned(job.label, job.seed, state_of(job, experiment)) for job in mine]
+    gpus = 0 if chosen.type == "cpu" else 1 if ":" in (device or "") else torch.cuda.device_count()
+    lanes = min(jobs or 1, gpus or max(1, (os.cpu_count() or 1) // CPU_THREADS))
+    lanes = (jobs or len(mine)) if cluster else lanes
+    _announce(mine, planned, experiment, lanes, by_default=budget is None)
+    if dry_run:
+        return planned
+
+    kept = {str(job): renewed(job, experiment, request.requested) for job in mine}
+    left = [job for job in mine if not kept[str(job)]]
+    if cluster and left:
+        truth, *made = run_on_slurm(request, experiment, left, cluster, jobs)
+    elif cluster:  # all is stored, and this machine may have no GPU
+        truth, made = execute_truth(replace(experiment, device=torch.device("cpu")), request.requested), []
+    else:
+        truth, made = (
+            execute_truth(experiment, request.requested),
+            run_here(request, experiment, left, jobs or 1, gpus),
+        )
+    return [truth, *(kept | dict(zip(map(str, left), made, strict=True))).values()]
+
+
+def _usable(results: Path, suite: str) -> Path:
+    folder = suite_folder(results, suite)  # which is the corpus itself, if that lies among the results
+    nearest = next(path for path in (folder, results, *results.absolute().parents) if path.exists())
+    if not nearest.is_dir():
+        raise InputError(f"Results cannot be stored in {results}: {nearest} is a file.")
+    return results
+
+
+def _announce(
+    jobs: list[Job], planned: list[Planned], experiment: Experiment, lanes: int, by_default: bool
+) -> None:
+    states = Counter(one.state for one in planned)
+    why = " (the default there; --budget changes it)" if by_default else ""
+    counts = ", ".join(f"{count} {state}" for state, count in states.items()) or "none in this shard"
+    log.info(
+        "%s on %s at the %s budget%s. Runs: %s.",
+        experiment.suite.name,
+        experiment.device.type,
+        experiment.budget,
+        why,
+        counts,
+    )
+    untrained = [
+        job for job, one in zip(jobs, planned, strict=True) if one.state in ("to train", "to resume")
+    ]
+    if untrained:
+        log.info("%s", expected_time(untrained, experiment, lanes))

@@ -1,0 +1,197 @@
+"""Carrying out a plan as Slurm arrays, through submitit: the shared stages, and then the runs."""
+
+import getpass
+import logging
+import os
+import signal
+import subprocess
+import traceback
+from collections import Counter
+from collections.abc import Sequence
+from contextlib import redirect_stderr
+from dataclasses import dataclass
+from importlib.util import find_spec
+from io import StringIO
+from pathlib import Path
+from shutil import which
+from time import monotonic, sleep
+from typing import Any, Literal
+
+from textgan_bench.core.errors import InputError
+from textgan_bench.launchers.job import execute_truth, record_failure
+from textgan_bench.launchers.pool import run_here
+from textgan_bench.launchers.slurm_options import Cluster
+from textgan_bench.nn.device import choose_device
+from textgan_bench.nn.threads import fixed_threads
+from textgan_bench.planning.experiment import Experiment, Job
+from textgan_bench.planning.request import Request
+from textgan_bench.planning.schedule import cpu_batches, gpu_batches, stages
+from textgan_bench.results.record import Record
+from textgan_bench.training.locks import locked
+from textgan_bench.training.train import TRAINING, trained
+
+TIMEOUTS = 100
+QUEUE_SECONDS = 10  # between two questions to the controller
+
+log = logging.getLogger(__name__)
+
+
+@dataclass
+class Task:
+    """One element of an array."""
+
+    request: Request
+    device: str
+    kind: Literal["truth", "stages", "runs"]
+    names: list[str]  # of the runs, or of one whose stages are meant
+
+    def __call__(self) -> list[Record] | InputError:
+        logging.basicConfig(format="%(message)s")
+        logging.getLogger("textgan_bench").setLevel(logging.INFO)
+        _leave_at_once_when_requeued()
+        try:
+            experiment = self.request.experiment(choose_device(self.device))
+            jobs = [self.request.job(name) for name in self.names]
+            if self.kind == "truth":
+                return [execute_truth(experiment, self.request.requested)]
+            if self.kind == "runs":
+                return run_here(self.request, experiment, jobs, 1, gpus=int(self.device == "cuda"))
+            for stage in stages(jobs[0]):
+                with locked(experiment.folder(stage)), fixed_threads():
+                    trained(stage, experiment)
+            return []
+        except InputError as error:
+            return error
+
+    def checkpoint(self) -> Any:
+        """Has submitit requeue the task as it is, since its state is in the results folder."""
+        from submitit.helpers import DelayedSubmission
+
+        return DelayedSubmission(self)
+
+
+def _leave_at_once_when_requeued() -> None:
+    """Submitit's handler raises into whatever is running, where it would pass for the method's failure."""
+    number = signal.Signals[f"SIG{os.environ.get('SUBMITIT_PREEMPT_SIGNAL', 'USR2')}"]
+    requeue: Any = signal.getsignal(number)
+
+    def handle(*arguments: object) -> None:
+        try:
+            requeue(*arguments)
+        except SystemExit as stop:
+            os._exit(int(stop.code or 0))
+        except Exception:
+            traceback.print_exc()
+            os._exit(1)
+
+    signal.signal(number, handle)
+
+
+def require_slurm() -> None:
+    if find_spec("submitit") is None:
+        raise InputError('--launcher slurm needs an extra: pip install "textgan-bench[slurm]".')
+    if not which("sbatch"):
+        raise InputError("--launcher slurm needs Slurm, and there is no sbatch on the PATH.")
+
+
+def run_on_slurm(
+    request: Request, experiment: Experiment, jobs: Sequence[Job], cluster: Cluster, at_once: int | None
+) -> list[Record]:
+    """The record of the oracle or real text, then the jobs'. Ctrl-C cancels what is left."""
+    device, folder = cluster.device.type, request.results / ".slurm"
+    batches = gpu_batches(jobs, 1, 1) if device == "cuda" else cpu_batches(jobs, 1)
+    first = [
+        Task(request, device, "stages", [str(job)]) for job in _one_for_each_shared_stage(jobs, experiment)
+    ]
+    second = [Task(request, device, "truth", [])]
+    second += [Task(request, device, "runs", list(map(str, batch.jobs))) for batch in batches]
+    submitted: list[Any] = []
+    try:
+        for tasks in filter(None, [first, second]):
+            after = {"dependency": f"afterany:{_array(submitted[0])}"} if submitted else {}
+            submitted += _submit(_executor(folder, cluster, at_once, after), tasks)
+            log.info("Submitted job %s, with %d tasks. Logs: %s", _array(submitted[-1]), len(tasks), folder)
+        _wait(submitted[len(first) :])
+    except KeyboardInterrupt, InputError:
+        for task in submitted:
+            task.cancel(check=False)
+        raise
+
+    truth, *runs = submitted[len(first) :]
+    records: dict[str, Record] = {}
+    for batch, task in zip(batches, runs, strict=True):
+        made = _records(task) or [
+            record_failure(job, experiment, request.requested, _no_result(task)) for job in batch.jobs
+        ]
+        records |= dict(zip(map(str, batch.jobs), made, strict=True))
+    if not (anchor := _records(truth)):
+        raise OSError(f"The table's first row is missing. {_no_result(truth)}")
+    return [*anchor, *(records[str(job)] for job in jobs)]
+
+
+def _one_for_each_shared_stage(jobs: Sequence[Job], experiment: Experiment) -> list[Job]:
+    """Untrained stages that more than one run needs, so that none waits for them on a node."""
+    users = {experiment.folder(stage): job for job in jobs for stage in stages(job)}
+    needs = Counter(experiment.folder(one) for job in jobs for one in (job, *stages(job)))
+    return [job for folder, job in users.items() if needs[folder] > 1 and not (folder / TRAINING).exists()]
+
+
+def _executor(folder: Path, cluster: Cluster, at_once: int | None, more: dict[str, str]) -> Any:
+    from submitit import SlurmExecutor
+
+    executor = SlurmExecutor(folder, max_num_timeout=TIMEOUTS)
+    executor.update_parameters(
+        job_name="textgan-bench",
+        time=cluster.minutes,
+        stderr_to_stdout=True,
+        additional_parameters={"requeue": True} | cluster.options | more,
+        **({"array_parallelism": at_once} if at_once else {}),
+    )
+    return executor
+
+
+def _submit(executor: Any, tasks: list[Task]) -> list[Any]:
+    from submitit.core.utils import FailedJobError, FailedSubmissionError
+
+    try:
+        with redirect_stderr(StringIO()):  # it would print what the error says too
+            return executor.submit_array(tasks)
+    except (FailedJobError, FailedSubmissionError) as error:
+        raise InputError(f"Slurm refused the job. {' '.join(str(error).split())}") from error
+
+
+def _array(task: Any) -> str:
+    return task.job_id.partition("_")[0]
+
+
+def _wait(tasks: list[Any]) -> None:
+    """Until each has a result, or has been out of the queue long enough for a result to have shown."""
+    absences = dict.fromkeys(tasks, 0)
+    asked, told = monotonic(), len(tasks)
+    while left := [task for task in tasks if absences[task] < 2 and not task.paths.result_pickle.exists()]:
+        if len(left) != told:
+            told = len(left)
+            log.info("%d of %d tasks have ended.", len(tasks) - told, len(tasks))
+        if monotonic() - asked > QUEUE_SECONDS:
+            asked, queued = monotonic(), _queued(left)
+            absences |= {task: 0 if task.job_id in queued else absences[task] + 1 for task in left}
+        sleep(0.5)
+
+
+def _queued(tasks: list[Any]) -> set[str]:
+    """Submitit would ask sacct, which knows nothing on a cluster without accounting."""
+    command = ["squeue", "--noheader", "--array", "--all", "--format=%i", f"--user={getpass.getuser()}"]
+    answer = subprocess.run(command, capture_output=True, text=True)
+    return {task.job_id for task in tasks} if answer.returncode else set(answer.stdout.split())
+
+
+def _records(task: Any) -> list[Record] | None:
+    if not task.paths.result_pickle.exists() or task.exception():
+        return None
+    if isinstance(result := task.result(), InputError):
+        raise result
+    return result
+
+
+def _no_result(task: Any) -> str:
+    return f"Slurm job {task.job_id} ended without a result: see {task.paths.stdout}"

@@ -1,0 +1,1 @@
+"""From a suite and the user's options to a list of runs, each with its identity."""

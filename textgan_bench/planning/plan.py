@@ -1,0 +1,131 @@
+"""From a suite and the user's choices to a list of runs, each with its resolved settings."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import yaml
+
+from textgan_bench.core.errors import InputError, unknown, validated
+from textgan_bench.core.method import Method
+from textgan_bench.core.registry import find_methods, registry
+from textgan_bench.core.settings import Budget
+from textgan_bench.core.suite import EVERY_METHOD, Entry, Suite
+from textgan_bench.planning.experiment import Job
+
+RESERVED_LABELS = (EVERY_METHOD, "oracle", "real")
+
+Sections = Mapping[str, Mapping[str, Any]]  # settings by method id, label or "all"
+
+
+@dataclass(frozen=True)
+class Row:
+    label: str
+    method: type[Method]
+    settings: Mapping[str, Any]  # from its entry in the suite
+
+    @property
+    def names(self) -> list[str]:
+        """What its settings may be filed under, from the weakest to the strongest."""
+        return list(dict.fromkeys([*self.method.aliases, self.method.name, self.label]))
+
+    def values_in(self, sections: Sections) -> dict[str, Any]:
+        fields = self.method.Settings.model_fields
+        values = {key: value for key, value in sections.get(EVERY_METHOD, {}).items() if key in fields}
+        for name in self.names:
+            values |= sections.get(name, {})
+        return values
+
+
+def parse_overrides(assignments: Sequence[str]) -> dict[str, Any]:
+    """METHOD.KEY=VALUE, as typed after --set."""
+    overrides = {}
+    for assignment in assignments:
+        target, equals, text = assignment.partition("=")
+        try:
+            overrides[target.strip()] = yaml.safe_load(text)
+        except yaml.YAMLError:
+            raise InputError(f"--set {assignment}: the value cannot be read.") from None
+        if not equals or not text.strip():
+            raise InputError(f"--set {assignment}: write METHOD.KEY=VALUE, such as seqgan.rollouts=8.")
+    return overrides
+
+
+def plan(
+    suite: Suite,
+    budget: Budget,
+    methods: Sequence[str] = (),
+    seeds: int | None = None,
+    overrides: Mapping[str, Any] | None = None,
+) -> list[Job]:
+    """Seed by seed, so that a first whole table comes early. `overrides` maps METHOD.KEY to a value."""
+    if seeds is not None and seeds < 1:
+        raise InputError(f"The number of seeds cannot be {seeds}; it is at least 1.")
+    rows = _rows(suite, methods)
+    asked = _sections(overrides or {})
+    _refuse_unknown(asked, rows, "--set, for the methods of this run")
+    known = [*rows, *(Row(name, method, {}) for name, method in registry().methods.items())]
+    listed = [entry.label or entry.method for entry in suite.entries]
+    inherited = [entry for file in suite.files for entry in file.methods or ()]
+    # The settings of a plugin that is not loaded just now cannot be told from a slip.
+    if not registry().broken and not any(entry.method.endswith(".py") for entry in inherited):
+        labels = {entry.label or entry.method for entry in inherited}
+        for layer in suite.layers(budget):
+            sections = {name: values for name, values in layer.settings.items() if name not in labels}
+            _refuse_unknown(sections, known, f"Suite {suite.name}, settings")
+
+    order = list(dict.fromkeys([*listed, *registry().methods, *(row.label for row in rows)]))
+    jobs = []
+    for row in rows:
+        kind, where = row.method.Settings, f"Settings of {row.label}"
+        values = kind.for_budget(budget)
+        for layer in suite.layers(budget):
+            values |= row.values_in(layer.settings)
+        values |= row.settings
+        settings = validated(kind, values | row.values_in(asked), where)
+        before, after = (
+            validated(kind, values, where).model_dump(mode="json"),
+            settings.model_dump(mode="json"),
+        )
+        changed = tuple((key, value) for key, value in after.items() if value != before[key])
+        for seed in range(seeds or suite.seeds(budget)):
+            jobs.append(Job(row.label, row.method, settings, seed, order.index(row.label), changed))
+    return sorted(jobs, key=lambda job: job.seed)
+
+
+def _rows(suite: Suite, methods: Sequence[str]) -> list[Row]:
+    by_label = {entry.label or entry.method: entry for entry in suite.entries}
+    names = [one for name in methods for one in (registry().methods if name == EVERY_METHOD else [name])]
+    entries = [by_label.get(name, Entry(method=name)) for name in dict.fromkeys(names)] or suite.entries
+    rows: dict[str, Row] = {}
+    for entry in entries:
+        if not entry.method.endswith(".py") and not registry().get(entry.method):
+            raise unknown("method", entry.method, {*registry().methods, *by_label} - {entry.method})
+        for method in find_methods(entry.method):
+            row = Row(entry.label or method.name, method, entry.settings)
+            if row.label in RESERVED_LABELS:
+                raise InputError(f"{row.label!r} cannot name a method: the harness uses that word itself.")
+            if rows.setdefault(row.label, row) != row:
+                raise InputError(f"Two rows are labelled {row.label!r}. Give each its own label.")
+    if not rows:
+        raise InputError(f"The suite {suite.name} lists no methods. Add some, or name one with --method.")
+    return list(rows.values())
+
+
+def _sections(overrides: Mapping[str, Any]) -> Sections:
+    sections: dict[str, dict[str, Any]] = {}
+    for target, value in overrides.items():
+        name, _, key = target.rpartition(".")
+        if not name:
+            raise InputError(f"--set {target}: name the method too, as in mle.{key} or {EVERY_METHOD}.{key}.")
+        sections.setdefault(name, {})[key] = value
+    return sections
+
+
+def _refuse_unknown(sections: Sections, rows: Sequence[Row], where: str) -> None:
+    names = {EVERY_METHOD, *(name for row in rows for name in row.names)}
+    keys = {key for row in rows for key in row.method.Settings.model_fields}
+    for name in sections.keys() - names:
+        raise InputError(f"{where}: {unknown('method', name, names)}")
+    for key in sections.get(EVERY_METHOD, {}).keys() - keys:
+        raise InputError(f"{where}: {unknown('key', key, keys)}")

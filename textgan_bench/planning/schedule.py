@@ -1,0 +1,102 @@
+"""Dividing a plan between machines, and between one machine's processes. No result depends on it."""
+
+import inspect
+import re
+import sys
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cache, reduce
+
+from textgan_bench.core.errors import InputError
+from textgan_bench.core.method import Method
+from textgan_bench.planning.experiment import Experiment, Job
+
+SEEDS_AT_ONCE = 5
+
+
+@dataclass(frozen=True)
+class Batch:
+    """Runs that one process takes on together."""
+
+    jobs: list[Job]
+    at_once: int = 1
+
+
+def stages(job: Job) -> list[Job]:
+    """The runs that this one starts from, as far as its source shows.
+
+    This is a hint for scheduling: where it misses one, the stage's lock still has it trained once.
+    """
+    return [job.stage(method) for method in _stage_methods(job.method)]
+
+
+@cache
+def _stage_methods(method: type[Method]) -> list[type[Method]]:
+    found = []
+    for kind in method.__mro__[: method.__mro__.index(Method)]:
+        names = vars(sys.modules[kind.__module__]) | {"self": method}
+        try:
+            source = inspect.getsource(kind)
+        except OSError, TypeError:
+            continue
+        for call in re.findall(r"\.pretrained\(([\w.]+)\)", source):
+            first, *rest = call.split(".")
+            stage = reduce(lambda owner, name: getattr(owner, name, None), rest, names.get(first))
+            if isinstance(stage, type) and issubclass(stage, Method) and stage is not method:
+                found.append(stage)
+    return list(dict.fromkeys(found))
+
+
+def parse_shard(text: str) -> tuple[int, int]:
+    match = re.fullmatch(r"(\d+)/(\d+)", str(text).strip())
+    if not match or not 1 <= int(match[1]) <= int(match[2]):
+        raise InputError(f"--shard {text}: write I/N with I from 1 to N, such as 1/4.")
+    return int(match[1]), int(match[2])
+
+
+def shard_of(jobs: Sequence[Job], experiment: Experiment, number: int, count: int) -> list[Job]:
+    """Runs that start from one stage stay together, unless that would leave a shard with nothing.
+
+    It depends on the plan alone, so machines agree on it whatever each has stored.
+    """
+    families: dict[object, list[Job]] = {}
+    for job in jobs:
+        families.setdefault(experiment.folder([*stages(job), job][0]), []).append(job)
+    shards: list[list[Job]] = [[] for _ in range(min(count, len(jobs)))]
+    for family in sorted(_at_least(len(shards), list(families.values())), key=len, reverse=True):
+        min(shards, key=len).extend(family)
+    return [job for job in jobs if number <= len(shards) and job in shards[number - 1]]
+
+
+def cpu_batches(jobs: Sequence[Job], workers: int) -> list[Batch]:
+    """One run at a time. Where there are several workers, those that would wait for a stage go last."""
+    return [Batch([job]) for job in (_stages_first(jobs) if workers > 1 else jobs)]
+
+
+def gpu_batches(jobs: Sequence[Job], workers: int, gpus: int) -> list[Batch]:
+    """A row's seeds together; or, with more workers than GPUs, one batch of any rows for each GPU."""
+    by_row = _stages_first(sorted(jobs, key=lambda job: (job.position, job.label)))
+    if workers > gpus:
+        shares = [len(range(gpu, workers, gpus)) for gpu in range(gpus)]
+        seats = [index % workers % gpus for index in range(len(by_row))]
+        batches = [
+            Batch([job for job, seat in zip(by_row, seats, strict=True) if seat == gpu], share)
+            for gpu, share in enumerate(shares)
+        ]
+        return [batch for batch in batches if batch.jobs]
+    rows: dict[str, list[Job]] = {}
+    for job in by_row:
+        rows.setdefault(job.label, []).append(job)
+    return [Batch(row, SEEDS_AT_ONCE) for row in _at_least(min(workers, len(jobs)), list(rows.values()))]
+
+
+def _stages_first(jobs: Sequence[Job]) -> list[Job]:
+    return sorted(jobs, key=lambda job: bool(_stage_methods(job.method)))
+
+
+def _at_least(count: int, groups: list[list[Job]]) -> list[list[Job]]:
+    """Halve the largest group until there are enough."""
+    while len(groups) < count:
+        at = groups.index(largest := max(groups, key=len))
+        groups[at : at + 1] = largest[: len(largest) // 2], largest[len(largest) // 2 :]
+    return groups

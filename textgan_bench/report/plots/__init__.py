@@ -1,0 +1,1 @@
+"""Training curves and temperature frontiers."""

@@ -1,0 +1,74 @@
+"""The frontier plot: quality against coverage as the sampling temperature changes."""
+
+from typing import Any
+
+import numpy as np
+from matplotlib.artist import Artist
+from matplotlib.axes import Axes
+from matplotlib.lines import Line2D
+
+from textgan_bench.core.errors import InputError
+from textgan_bench.core.score import Frontier
+from textgan_bench.report.plots.figures import (
+    BAND_ALPHA,
+    axis_label,
+    drawing,
+    legend_name,
+    line_styles,
+    render,
+)
+from textgan_bench.results.cells import frontier_of
+from textgan_bench.results.frontier_gain import smooth
+from textgan_bench.results.record import Checkpoint
+from textgan_bench.results.selection import Selection, Series
+
+
+def seed_frontiers(series: Series, checkpoint: Checkpoint) -> list[Frontier]:
+    """The curves that were measured like the latest one."""
+    found = [frontier for record in series.newest_first if (frontier := frontier_of(record, checkpoint))]
+    return [
+        one
+        for one in found
+        if (one.signature, one.temperatures) == (found[0].signature, found[0].temperatures)
+    ]
+
+
+def _draw(axes: Axes, frontiers: list[Frontier], style: dict[str, Any]) -> Line2D:
+    curves = np.array([smooth(frontier) for frontier in frontiers])  # (seed, point, coverage and quality)
+    mean = curves.mean(axis=0)
+    axes.plot(*mean.T, color=style["color"], linestyle=style["linestyle"])
+    if len(curves) > 1:
+        outline = [*curves[:, :, 1].min(axis=0), *curves[:, ::-1, 1].max(axis=0)]
+        axes.fill([*mean[:, 0], *mean[::-1, 0]], outline, color=style["color"], alpha=BAND_ALPHA, linewidth=0)
+    measured = np.mean([[frontier.coverage, frontier.quality] for frontier in frontiers], axis=0)
+    axes.plot(*measured, ".", color=style["color"], markersize=3)
+    usual = measured[:, np.array(frontiers[0].temperatures) == 1]
+    axes.plot(*usual, **style, markersize=5.5, zorder=3)
+    return Line2D([], [], **style, markersize=5)
+
+
+def plot_frontier(selection: Selection, checkpoint: Checkpoint, form: str) -> bytes:
+    drawn: list[tuple[list[Frontier], dict[str, Any], str]] = []
+    for series, style in zip(selection.current, line_styles(selection.current), strict=True):
+        frontiers = seed_frontiers(series, checkpoint)
+        drawn.append((frontiers, style, legend_name(series)))
+        if series is selection.baseline and (selected := seed_frontiers(series, "selected")) != frontiers:
+            hollow = style | {"linestyle": "--", "markerfacecolor": "white"}
+            drawn.append((selected, hollow, f"{legend_name(series)}, selected"))
+    drawn = [one for one in drawn if one[0]]
+    if not drawn:
+        raise InputError(f"No finished run of {selection.suite} has a temperature curve.")
+    with drawing() as axes:
+        legend: list[tuple[Artist, str]] = [
+            (_draw(axes, curves, style), name) for curves, style, name in drawn
+        ]
+        first = drawn[0][0][0]
+        axes.set(xlabel=axis_label(first.coverage_metric), ylabel=axis_label(first.quality_metric))
+        temperatures = [temperature for frontiers, *_ in drawn for temperature in frontiers[0].temperatures]
+        caption = (
+            f"{checkpoint.capitalize()} checkpoints. Dots are temperatures from {min(temperatures):.3g} to "
+            f"{max(temperatures):.3g}, and the large marker is 1. "
+        )
+        several = any(len(frontiers) > 1 for frontiers, *_ in drawn)
+        caption += "Lines are means over seeds, and bands their range of quality." if several else "One seed."
+        return render(axes, selection, legend, caption, form)

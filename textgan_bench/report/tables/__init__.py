@@ -1,0 +1,1 @@
+"""Tables for a terminal, Markdown, LaTeX and CSV."""

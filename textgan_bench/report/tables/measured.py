@@ -1,0 +1,88 @@
+"""The lines of a table that come from runs."""
+
+from textgan_bench.report.tables import layout
+from textgan_bench.report.tables.layout import Line, Value
+from textgan_bench.results.columns import FRONTIER_GAIN, RATINGS, direction, is_ranked
+from textgan_bench.results.comparison import Row
+
+SEEDS = "seeds"
+_BEST = "nll_test_best"
+
+
+def decimals(metric: str, rows: list[Row]) -> int:
+    """One precision for a whole column."""
+    if metric == "parameters":
+        return 0
+    if metric in RATINGS:
+        return 2
+    sizes = [abs(mean) for row in rows if (mean := row.mean(metric)) is not None]
+    largest = max(sizes, default=0)
+    if "seconds" in metric:
+        return 2 if largest < 10 else 1 if largest < 1000 else 0
+    return 3 if largest < 100 else 1 if min(sizes) < 1000 else 0
+
+
+def number(metric: str, value: float, places: int) -> str:
+    if abs(value) >= 1e10:
+        return f"{value:.2e}"
+    sign = "+" if metric == FRONTIER_GAIN and round(value, places) else ""
+    return f"{value:{sign}z,.{places}f}"
+
+
+def _best_came_in_pretraining(row: Row) -> bool:
+    trainings = [record.training for record in row.series.finished.values()]
+    return bool(trainings) and all(
+        training.selected_at is not None
+        and training.selected_at.step == 0
+        and any(curve.pretraining for curve in training.curves)
+        for training in trainings
+    )
+
+
+def _winners(metric: str, rows: list[Row], places: int) -> list[Row]:
+    """The rows to set in bold: those with the best printed mean, unless none is worse."""
+    scored = [(row, mean) for row in rows if row.competes and (mean := row.mean(metric)) is not None]
+    merits = [(row, direction(metric) * round(mean, places)) for row, mean in scored if not row.collapsed]
+    best = max((merit for _, merit in merits), default=0)
+    winners = [row for row, merit in merits if merit == best]
+    if metric == FRONTIER_GAIN and best < 0:  # the baseline's selected checkpoint, at zero, beats them all
+        return []
+    return winners if is_ranked(metric) and len(winners) < len(scored) else []
+
+
+def _value(row: Row, metric: str, places: int, bold: bool) -> Value:
+    cell = row.cells.get(metric)
+    if cell is None or cell.mean is None:
+        return Value(layout.DASH)
+    marks = {
+        layout.BETTER: cell.verdict > 0,
+        layout.WORSE: cell.verdict < 0,
+        layout.ESTIMATED: cell.estimated,
+        layout.PRETRAINING: metric == _BEST and _best_came_in_pretraining(row),
+        layout.FEWER_SEEDS: cell.reason is not None,
+    }
+    margin = (
+        ""
+        if cell.margin is None or (metric == "parameters" and not cell.margin)
+        else number("", cell.margin, places)
+    )
+    return Value(number(metric, cell.mean, places), margin, "".join(filter(marks.get, marks)), bold)
+
+
+def measured_lines(rows: list[Row], places: dict[str, int], dash_for_pretraining: bool) -> list[Line]:
+    """`places` gives the metrics to show, with each one's decimals."""
+    winners = {metric: set(map(id, _winners(metric, rows, places[metric]))) for metric in places}
+    lines = []
+    for row in rows:
+        values = {
+            metric: _value(row, metric, places[metric], id(row) in winners[metric])
+            for metric in places
+            if metric in row.cells or row.competes
+        }
+        if dash_for_pretraining and _BEST in values and _best_came_in_pretraining(row):
+            values[_BEST] = Value(layout.DASH, marks=layout.PRETRAINING)
+        finished, asked = len(row.series.finished), len(row.series.runs)
+        if not row.series.is_anchor or finished < asked:
+            values[SEEDS] = Value(str(finished) if finished == asked else f"{finished}/{asked}")
+        lines.append(Line(row.name, values, layout.COLLAPSED * row.collapsed))
+    return lines

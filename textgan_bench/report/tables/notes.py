@@ -1,0 +1,185 @@
+"""What goes under a table: the meaning of its marks, and all that its numbers leave unsaid."""
+
+import json
+from collections.abc import Iterable
+
+from textgan_bench.report.tables import layout
+from textgan_bench.report.tables.layout import Section
+from textgan_bench.report.tables.measured import SEEDS
+from textgan_bench.results.columns import COSTS, FRONTIER_GAIN, RATINGS, SIZE_DEPENDENT, TIMES, title
+from textgan_bench.results.comparison import Comparison, Row
+
+
+def listing(names: Iterable[str]) -> str:
+    *most, last = dict.fromkeys(names)
+    return f"{', '.join(most)} and {last}" if most else last
+
+
+def baseline_name(comparison: Comparison) -> str:
+    return comparison.baseline.name if comparison.baseline else "the baseline"
+
+
+def legend(comparison: Comparison, sections: list[Section]) -> list[str]:
+    """One note for each mark that the sections use."""
+    lines = [line for section in sections for line in section.lines]
+    values = [value for line in lines for value in line.values.values()]
+    used = {mark for marks in [*(line.marks for line in lines), *(v.marks for v in values)] for mark in marks}
+    baseline = baseline_name(comparison)
+    anchor = "the oracle's" if comparison.selection.is_synthetic else "real text's"
+    scored = [
+        (metric, value) for line in lines for metric, value in line.values.items() if metric not in RATINGS
+    ]
+    notes = []
+    if any(value.margin for _, value in scored):
+        notes.append("Mean ± half the 95% interval over seeds.")
+    elif comparison.selection.source == "run" and any(metric != SEEDS for metric, _ in scored):
+        notes.append("One seed gives no interval and no test; run with --seeds 3 or more.")
+    if any(value.bold for value in values):
+        notes = [" ".join([*notes, "Bold: the best mean."])]
+    shown = {metric for metric, _ in scored}
+    cells = [cell for row in comparison.rows for metric, cell in row.cells.items() if metric in shown]
+    if used & {layout.BETTER, layout.WORSE}:
+        notes.append(
+            f"{layout.BETTER} better, {layout.WORSE} worse than {baseline}: t-test paired by seed, "
+            "p < 0.05 after Holm's correction for the number of methods."
+        )
+    elif any(cell.p_value is not None for cell in cells):
+        notes.append(f"No difference from {baseline} here passes a paired, corrected t-test.")
+    meanings = {
+        layout.COLLAPSED: f"Collapsed: its quality beats {anchor} while its diversity falls.",
+        layout.ESTIMATED: "The likelihood is an estimate.",
+        layout.PRETRAINING: "The best came before adversarial training.",
+        layout.UNCHECKED: "Not checked against the paper.",
+    }
+    notes += [f"{mark} {meaning}" for mark, meaning in meanings.items() if mark in used]
+    if FRONTIER_GAIN in shown:
+        notes.append(
+            f"{title(FRONTIER_GAIN)}: quality above the temperature curve of {baseline} at its selected "
+            "checkpoint, at equal coverage."
+        )
+    return notes
+
+
+def row_notes(comparison: Comparison, rows: list[Row], metrics: list[str]) -> list[str]:
+    notes = []
+    if any(row.starred for row in rows):
+        notes.append("* The same runs, sampled at temperature 2/3.")
+    plain = [row for row in rows if not row.starred]
+    if comparison.checkpoint == "selected":
+        rules = [record.training.selected_by for row in plain for record in row.series.finished.values()]
+        if any(rules):
+            notes.append(f"Checkpoints were selected on validation data, by {listing(filter(None, rules))}.")
+    data = comparison.selection.current[0].latest.data
+    for row in plain:
+        record = row.series.latest
+        if row.series.earlier:
+            notes.append(f"{row.name}: an earlier recipe{', on other data' * (record.data != data)}.")
+        if record.overrides:
+            notes.append(f"{row.name}: --set changed {settings_text(record.overrides)}.")
+        failures: dict[str, list[str]] = {}
+        for run in row.series.runs.values():
+            if run.error is not None:
+                failures.setdefault(run.error, []).append(str(run.seed))
+        notes += [
+            f"{row.name} failed on seed{'s' * (len(seeds) > 1)} {listing(seeds)}: {error}"
+            for error, seeds in failures.items()
+        ]
+    notes += _shared_device(plain, metrics) + _fewer_real_sentences(comparison, rows, metrics)
+    return notes + _raters(comparison, metrics) + _gaps(rows, metrics) + _mixed_signatures(rows, metrics)
+
+
+def _shared_device(rows: list[Row], metrics: list[str]) -> list[str]:
+    names = [
+        row.name for row in rows if any(run.training.shared_by > 1 for run in row.series.finished.values())
+    ]
+    if not names or not set(TIMES) & set(metrics):
+        return []
+    whose = (
+        "Times"
+        if len(names) == sum(not row.series.is_anchor for row in rows)
+        else f"The times of {listing(names)}"
+    )
+    return [f"{whose} are inflated: runs shared a device."]
+
+
+def _fewer_real_sentences(comparison: Comparison, rows: list[Row], metrics: list[str]) -> list[str]:
+    anchor = comparison.anchor
+    if anchor is None or not any(row is anchor for row in rows):
+        return []
+
+    def samples(row: Row, metric: str) -> float:
+        return row.cells[metric].details.get("samples", 0) if metric in row.cells else 0
+
+    fewer = [
+        metric
+        for metric in metrics
+        if metric in SIZE_DEPENDENT
+        and 0 < samples(anchor, metric) < max(samples(row, metric) for row in rows)
+    ]
+    if not fewer:
+        return []
+    return [
+        f"{anchor.name} has only {samples(anchor, fewer[0]):,.0f} sentences, fewer than the methods' "
+        f"samples, which shifts its {listing(map(title, fewer))}."
+    ]
+
+
+def _raters(comparison: Comparison, metrics: list[str]) -> list[str]:
+    alphas = [
+        f"{title(metric).lower()} {'undefined' if alpha is None else format(alpha, 'z.2f')}"
+        for metric, alpha in comparison.agreement.items()
+        if metric in metrics
+    ]
+    if not alphas:
+        return []
+    if comparison.raters == 1:
+        return ["Ratings from 1 to 5 by one rater, with 95% intervals over sentences."]
+    return [
+        f"Ratings from 1 to 5 by {comparison.raters} raters, with 95% intervals over sentences. "
+        f"Agreement (Krippendorff's alpha): {', '.join(alphas)}."
+    ]
+
+
+def settings_text(settings: dict[str, object]) -> str:
+    return ", ".join(
+        f"{key}={value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)}"
+        for key, value in settings.items()
+    )
+
+
+def _gaps(rows: list[Row], metrics: list[str]) -> list[str]:
+    """The reason for each dash and each seed left out, with cells that share one named together."""
+    names: dict[tuple[str, str, tuple[str, ...]], list[str]] = {}
+    for row in rows:
+        gaps: dict[tuple[str, str], list[str]] = {}
+        for metric in metrics:
+            cell = row.cells.get(metric)
+            if cell is None and row.competes and row.cells:
+                reason = "it was not rated" if metric in RATINGS else "it was not scored"
+                gaps.setdefault((layout.DASH, reason), []).append(title(metric))
+            elif cell and cell.reason:
+                mark = layout.DASH if cell.mean is None else f"{layout.FEWER_SEEDS} Not every seed counts in"
+                gaps.setdefault((mark, cell.reason), []).append(title(metric))
+        for (mark, reason), titles in gaps.items():
+            names.setdefault((mark, reason, tuple(titles)), []).append(row.name)
+    return [
+        f"{mark} {listing(titles)} of {listing(owners)}: {reason.rstrip('.')}."
+        for (mark, reason, titles), owners in names.items()
+    ]
+
+
+def _mixed_signatures(rows: list[Row], metrics: list[str]) -> list[str]:
+    rivals = [row for row in rows if row.competes]
+    mixed = [title(metric) for metric in metrics if len(signatures(rivals, [metric])) > 1]
+    if not mixed:
+        return []
+    return [
+        f"Rows differ in the signature of {listing(mixed)}, and are tested only where it is the baseline's."
+    ]
+
+
+def signatures(rows: list[Row], metrics: list[str]) -> list[str]:
+    cells = [
+        row.cells[metric] for metric in metrics if metric not in COSTS for row in rows if metric in row.cells
+    ]
+    return list(dict.fromkeys(cell.signature for cell in cells if cell.signature))

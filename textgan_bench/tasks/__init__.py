@@ -1,0 +1,1 @@
+"""The built-in tasks: where a suite's data comes from."""

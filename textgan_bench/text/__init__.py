@@ -1,0 +1,1 @@
+"""Reading users' files: formats, tokenisers, vocabularies and downloads. Imports no torch."""

@@ -1,0 +1,1 @@
+"""Training one run: phases, checkpoints, random streams and shared stages."""

@@ -1,0 +1,108 @@
+"""Evaluation during training: the curves, and the checkpoints that validation data selects."""
+
+import math
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from torch import Tensor
+
+from textgan_bench.core.method import Method
+from textgan_bench.core.sentences import Sentences
+from textgan_bench.metrics.evidence import Evidence, Writer
+from textgan_bench.metrics.exam import evenly
+from textgan_bench.metrics.likelihood import scored_tokens
+from textgan_bench.metrics.overlap import ms_jaccard
+from textgan_bench.results.record import Curve, Position
+from textgan_bench.training.tensor_files import copied
+from textgan_bench.training.weights import BALANCED, SELECTED
+
+IN_PHASE = "in_phase"  # the best of the current phase, for early stopping
+
+
+class DivergedError(ArithmeticError):
+    """Training gave a number that is not one."""
+
+
+@dataclass
+class Best:
+    cost: float
+    phase: str
+    step: int
+    weights: dict[str, Tensor]
+
+
+class Monitor:
+    def __init__(self, method: Method, evidence: Evidence) -> None:
+        self.method, self.evidence = method, evidence
+        self.curves: list[Curve] = []
+        self.best: dict[str, Best] = {}
+        self.selected_by = "nll_validation" if evidence.writer.log_prob else "ms_jaccard"
+        size = evidence.evaluation.curve_samples
+        self._validation = evenly(evidence.dataset.validation, size)
+        self._test = evenly(evidence.dataset.test, size)
+
+    def begin(self, phase: str, epoch: int) -> None:
+        self.curves.append(Curve(phase=phase, epoch=epoch))
+        self.best.pop(IN_PHASE, None)
+
+    def evaluate(self, step: int, seconds: float, losses: dict[str, float]) -> None:
+        curve, values = self.curves[-1], losses | self._measure()
+        refuse_nan(values, curve.phase, step)
+        for name in values:
+            curve.values.setdefault(name, [None] * len(curve.steps))
+        for name, column in curve.values.items():
+            column.append(values[name] if math.isfinite(values.get(name, math.inf)) else None)
+        curve.steps.append(step)
+        curve.seconds.append(round(seconds, 3))
+
+        cost = values.get("nll_validation", -values.get("ms_jaccard", 0))
+        costs = {SELECTED: cost, IN_PHASE: cost}
+        if "nll_oracle" in values and "nll_validation" in values:
+            costs[BALANCED] = values["nll_oracle"] + cost
+        beaten = [rule for rule in costs if rule not in self.best or costs[rule] < self.best[rule].cost]
+        weights = {name: copied(tensor) for name, tensor in self.method.state().items()} if beaten else {}
+        self.best |= {rule: Best(costs[rule], curve.phase, step, weights) for rule in beaten}
+
+    def evaluations_since_best(self) -> int:
+        return sum(step > self.best[IN_PHASE].step for step in self.curves[-1].steps)
+
+    def go_back_to_best(self) -> None:
+        self.method.load_state(self.best[IN_PHASE].weights)
+
+    def selected_at(self) -> Position | None:
+        best = self.best.get(SELECTED)
+        return Position(phase=best.phase, step=best.step) if best else None
+
+    def _measure(self) -> dict[str, float]:
+        writer, oracle = self.evidence.writer, self.evidence.oracle
+        values = {}
+        if writer.log_prob:
+            values["nll_validation"] = self._nll(writer, self._validation)
+            values["nll_test"] = self._nll(writer, self._test)
+        if oracle or not writer.log_prob:
+            samples = writer.sample(self.evidence.evaluation.curve_samples, 1.0)
+            if oracle:
+                values["nll_oracle"] = self._nll(oracle, samples)
+            if not writer.log_prob:
+                values["ms_jaccard"] = ms_jaccard(samples, self._validation)
+        return values
+
+    def _nll(self, writer: Writer, sentences: Sentences) -> float:
+        assert writer.log_prob is not None
+        tokens = scored_tokens(sentences, self.method.vocabulary)
+        return float(-writer.log_prob(sentences, 1.0).sum(dtype=np.float64) / tokens)
+
+    def state_dict(self) -> dict[str, Any]:
+        best = {rule: vars(one) for rule, one in self.best.items()}
+        return {"curves": [curve.model_dump() for curve in self.curves], "best": best}
+
+    def load_state_dict(self, state: dict[str, Any]) -> None:
+        self.curves = [Curve(**curve) for curve in state["curves"]]
+        self.best = {rule: Best(**one) for rule, one in state["best"].items()}
+
+
+def refuse_nan(values: dict[str, float], phase: str, step: int) -> None:
+    for name, value in values.items():
+        if math.isnan(value):
+            raise DivergedError(f"{name} is NaN at step {step} of the phase {phase!r}")

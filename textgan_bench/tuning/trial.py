@@ -1,0 +1,68 @@
+"""One trial of tuning: a run that never meets the test split or the oracle, and is in no table."""
+
+from contextlib import suppress
+from dataclasses import replace
+from typing import Literal
+
+from pydantic import ValidationError
+
+from textgan_bench.core.errors import InputError
+from textgan_bench.core.files import write_atomically
+from textgan_bench.core.score import Score
+from textgan_bench.evaluation.scores import compute, signature
+from textgan_bench.metrics.evidence import Writer
+from textgan_bench.nn.threads import fixed_threads
+from textgan_bench.planning.experiment import Experiment, Job
+from textgan_bench.training.locks import locked
+from textgan_bench.training.models import method_writer
+from textgan_bench.training.monitor import DivergedError
+from textgan_bench.training.train import trained
+from textgan_bench.training.weights import FINAL, load_method, weights_path
+
+Objective = Literal["ms_jaccard", "reverse_ppl", "nll_validation"]
+
+# Only metrics that a collapsed generator cannot win. Each meets validation data in the test split's place.
+METRIC_OF: dict[Objective, str] = {
+    "ms_jaccard": "ms_jaccard",
+    "reverse_ppl": "reverse_ppl",
+    "nll_validation": "nll_test",
+}
+FOLDER = "_tuning"
+SEED = 9999  # beyond any table's seeds, or the luck that made a trial win would be reported as well
+
+
+class TuningExperiment(Experiment):
+    oracle = None
+
+
+def for_tuning(experiment: Experiment) -> Experiment:
+    dataset = replace(experiment.dataset, test=experiment.dataset.validation)
+    return TuningExperiment(**vars(replace(experiment, dataset=dataset, results=experiment.results / FOLDER)))
+
+
+def trial_score(job: Job, experiment: Experiment, objective: Objective) -> Score:
+    """Of the final checkpoint: the selected one is often the pre-trained start, whatever the settings.
+
+    A failure has no value, and a reason.
+    """
+    folder, metric = experiment.folder(job), METRIC_OF[objective]
+    path = folder / f"{objective}.json"
+    signed = signature(metric, experiment.evidence(Writer(lambda n, _: experiment.dataset.validation)))
+    with locked(folder), fixed_threads():
+        with suppress(FileNotFoundError, ValidationError):
+            if (stored := Score.model_validate_json(path.read_bytes())).signature == signed:
+                return stored
+        try:
+            trained(job, experiment)
+            method = load_method(job.method, job.settings, weights_path(folder, FINAL), experiment.device)
+            score = compute(
+                [metric], experiment.evidence(method_writer(method, job.seed, experiment.device))
+            )[metric]
+        except InputError, OSError:
+            raise
+        except Exception as error:
+            score = Score(value=None, signature=signed, reason=f"{type(error).__name__}: {error}")
+            if not isinstance(error, DivergedError):  # a lack of memory, say, may pass, so it is not stored
+                return score
+        write_atomically(path, score.model_dump_json())
+    return score
