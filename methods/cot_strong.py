@@ -10,9 +10,9 @@ from torch import Tensor
 
 from textgan_bench import Vocabulary
 from textgan_bench.nn import LanguageModel, State
-from textgan_bench.nn.hierarchy import HierarchicalGenerator, HierarchySettings
 
 from .cot import CoT
+from .leakgan.networks import HierarchicalGenerator, HierarchySettings
 
 
 class MediatorStates:

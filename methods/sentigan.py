@@ -37,7 +37,6 @@ from textgan_bench.nn import (
     train_by_likelihood,
     trimmed,
 )
-from textgan_bench.nn.mixture import mixed_log_prob
 
 from .mle import MLE
 
@@ -207,3 +206,12 @@ class SentiGAN(Method):
         if len(scores) == 1:
             return scores[0]
         return mixed_log_prob(torch.stack(scores), self.mixture.shares, tokens != self.vocabulary.pad)
+
+
+def mixed_log_prob(log_probs: Tensor, shares: Tensor, real: Tensor) -> Tensor:
+    """(models, batch, time) -> (batch, time), whose sum over time is log Σ_k shares[k] p_k(sentence).
+
+    The model is chosen once for each sentence, so a token's score is the step between two prefixes' scores.
+    """
+    prefixes = (log_probs.cumsum(2) + shares.log()[:, None, None]).logsumexp(0)
+    return torch.where(real, prefixes.diff(dim=1, prepend=torch.zeros_like(prefixes[:, :1])), 0)

@@ -9,7 +9,7 @@ from tests.methods.support import BareRun, built, exact_values, fitted, gradient
 from textgan_bench import Corpus, Vocabulary
 from textgan_bench.contract.toy import NUMBERS, TEXT, every_sentence, frequencies
 from textgan_bench.methods.delibgan import DelibGAN1, DelibGAN2, DelibMLE
-from textgan_bench.nn.deliberation import STRETCH, Sketch
+from textgan_bench.methods.delibgan.networks import STRETCH, Sketch
 from textgan_bench.nn.device import as_on_gpu
 
 both_kinds_of_text = pytest.mark.parametrize("vocabulary", [NUMBERS, TEXT], ids=["numbers", "text"])

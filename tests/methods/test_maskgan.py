@@ -10,8 +10,8 @@ from tests.methods.support import assert_learns, built, chances, fitted, gradien
 from textgan_bench import Vocabulary
 from textgan_bench.contract.toy import NUMBERS, TEXT, every_sentence, frequencies
 from textgan_bench.methods.maskgan import MaskGAN
+from textgan_bench.methods.maskgan.networks import Critic, TokenDiscriminator
 from textgan_bench.nn.device import as_on_gpu
-from textgan_bench.nn.infilling import Critic, TokenDiscriminator
 
 both_kinds_of_text = pytest.mark.parametrize("vocabulary", [NUMBERS, TEXT], ids=["numbers", "text"])
 

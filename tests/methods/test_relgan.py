@@ -10,10 +10,9 @@ from textgan_bench import InputError
 from textgan_bench.contract.toy import NUMBERS, TEXT, every_sentence, frequencies
 from textgan_bench.core.registry import registry
 from textgan_bench.core.suite import load_suite
-from textgan_bench.methods.relgan import RelGAN
-from textgan_bench.nn import relational
+from textgan_bench.methods.relgan import RelGAN, networks
+from textgan_bench.methods.relgan.networks import RelationalMemory, Relaxed, RepresentationDiscriminator
 from textgan_bench.nn.device import as_on_gpu
-from textgan_bench.nn.relational import RelationalMemory, Relaxed, RepresentationDiscriminator
 from textgan_bench.planning.plan import plan
 
 either_path = pytest.mark.parametrize("path", [nullcontext, as_on_gpu])
@@ -101,7 +100,7 @@ def test_batches_drawn_together_differ_and_keep_their_own_weights(path):
 def test_judging_in_parts_changes_no_logit(monkeypatch):
     judge, tokens = judge_of(TEXT), every_sentence(TEXT)
     whole = judge(tokens)
-    monkeypatch.setattr(relational, "CPU_SEQUENCES", 7)
+    monkeypatch.setattr(networks, "CPU_SEQUENCES", 7)
     torch.testing.assert_close(judge(tokens), whole)
 
 

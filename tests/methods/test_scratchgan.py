@@ -6,7 +6,7 @@ import torch
 from tests.methods.support import assert_learns, built, chances, gradient, sharpened
 from textgan_bench.contract.toy import NUMBERS, TEXT, every_sentence
 from textgan_bench.methods.scratchgan import ScratchGAN
-from textgan_bench.nn.scratch import PrefixDiscriminator, position_signal
+from textgan_bench.methods.scratchgan.networks import PrefixDiscriminator, position_signal
 
 
 def zero():

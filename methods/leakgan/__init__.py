@@ -36,11 +36,11 @@ from textgan_bench.nn import (
     trimmed,
 )
 from textgan_bench.nn.completions import judged_completions
-from textgan_bench.nn.hierarchy import HierarchicalGenerator, HierarchySettings
-from textgan_bench.nn.prefix_features import PrefixFeatures, held
 from textgan_bench.nn.training import pretraining_phase
 
-from .mle import GeneratorMethod
+from ..mle import GeneratorMethod
+from .networks import HierarchicalGenerator, HierarchySettings
+from .prefix_features import PrefixFeatures, held
 
 LossPair = tuple[Tensor, Tensor]  # the manager's and the worker's
 

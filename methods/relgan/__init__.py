@@ -25,9 +25,9 @@ from textgan_bench import (
     Vocabulary,
 )
 from textgan_bench.nn import Adam, Batches, train_by_likelihood
-from textgan_bench.nn.relational import RelationalGenerator, Relaxed, RepresentationDiscriminator
 
-from .mle import GeneratorMethod
+from ..mle import GeneratorMethod
+from .networks import RelationalGenerator, Relaxed, RepresentationDiscriminator
 
 
 class RelationalMethod(GeneratorMethod):

@@ -22,9 +22,9 @@ from textgan_bench import (
     Vocabulary,
 )
 from textgan_bench.nn import Adam, Batches, controlled, masked_mean
-from textgan_bench.nn.scratch import PrefixDiscriminator, StackedGenerator
 
-from .mle import GeneratorMethod
+from ..mle import GeneratorMethod
+from .networks import PrefixDiscriminator, StackedGenerator
 
 BETAS = (0.5, 0.999)
 

@@ -25,11 +25,10 @@ from textgan_bench.nn import (
     train_by_likelihood,
     trimmed,
 )
-from textgan_bench.nn.deliberation import MultipleInstanceDiscriminator, Sketch, TwoPassGenerator
-from textgan_bench.nn.mixture import mixed_log_prob
 
-from .mle import MLE
-from .sentigan import Baseline, PenaltySettings, advantages, penalty_loss
+from ..mle import MLE
+from ..sentigan import Baseline, PenaltySettings, advantages, mixed_log_prob, penalty_loss
+from .networks import MultipleInstanceDiscriminator, Sketch, TwoPassGenerator
 
 SKETCH_POOL = 256  # `log_prob` deals its sketches from this many, since writing one costs more than using it
 

@@ -33,7 +33,8 @@ from textgan_bench.nn import (
     trimmed,
     widened,
 )
-from textgan_bench.nn.infilling import Critic, Infiller, TokenDiscriminator
+
+from .networks import Critic, Infiller, TokenDiscriminator
 
 
 class MaskGAN(Method):
