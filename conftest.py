@@ -17,4 +17,4 @@ def pytest_xdist_auto_num_workers(config: pytest.Config) -> int:
     named = config.option.file_or_dir
     if len(named) == 1 and Path(named[0].partition("::")[0]).is_file():
         return 0
-    return min(os.cpu_count() or 1, 4)
+    return min(os.process_cpu_count() or 1, 4)
