@@ -17,31 +17,31 @@ REPORT_SECONDS = 0.2
 
 
 class Display:
-    """All phases under way, since a terminal has room for one live display."""
+    """Shows every phase that is under way, since rich allows one live display in a terminal."""
 
     def __init__(self) -> None:
         self._lock = Lock()
         self._bars: Progress | None = None
-        self._tasks: dict[str, TaskID] = {}
+        self._bar_ids: dict[str, TaskID] = {}
         self._logged: dict[str, tuple[float, int]] = {}  # when, and at which step
 
     def show(self, title: str, done: int, steps: int) -> None:
         with self._lock:
-            if not self._tasks and not self._logged:
+            if not self._bar_ids and not self._logged:
                 self._bars = _started_bars()
             if self._bars is None:
                 self._log(title, done, steps)
-            elif title in self._tasks:
-                self._bars.update(self._tasks[title], completed=done)
+            elif title in self._bar_ids:
+                self._bars.update(self._bar_ids[title], completed=done)
             else:
-                self._tasks[title] = self._bars.add_task(title, total=steps, completed=done)
+                self._bar_ids[title] = self._bars.add_task(title, total=steps, completed=done)
 
     def hide(self, title: str) -> None:
         with self._lock:
             self._logged.pop(title, None)
-            if self._bars is not None and title in self._tasks:
-                self._bars.remove_task(self._tasks.pop(title))
-                if not self._tasks:
+            if self._bars is not None and title in self._bar_ids:
+                self._bars.remove_task(self._bar_ids.pop(title))
+                if not self._bar_ids:
                     self._bars.stop()
 
     def _log(self, title: str, done: int, steps: int) -> None:

@@ -16,7 +16,7 @@ SEEDS_AT_ONCE = 5
 
 @dataclass(frozen=True)
 class Batch:
-    """Runs that one process takes on together."""
+    """Runs for one process, of which up to `at_once` are under way at a time."""
 
     jobs: list[Job]
     at_once: int = 1
@@ -59,12 +59,12 @@ def shard_of(jobs: Sequence[Job], experiment: Experiment, number: int, count: in
 
     It depends on the plan alone, so machines agree on it whatever each has stored.
     """
-    families: dict[object, list[Job]] = {}
+    groups: dict[object, list[Job]] = {}
     for job in jobs:
-        families.setdefault(experiment.folder([*stages(job), job][0]), []).append(job)
+        groups.setdefault(experiment.folder([*stages(job), job][0]), []).append(job)
     shards: list[list[Job]] = [[] for _ in range(min(count, len(jobs)))]
-    for family in sorted(_at_least(len(shards), list(families.values())), key=len, reverse=True):
-        min(shards, key=len).extend(family)
+    for group in sorted(_split_until(len(shards), list(groups.values())), key=len, reverse=True):
+        min(shards, key=len).extend(group)
     return [job for job in jobs if number <= len(shards) and job in shards[number - 1]]
 
 
@@ -78,23 +78,23 @@ def gpu_batches(jobs: Sequence[Job], workers: int, gpus: int) -> list[Batch]:
     by_row = _stages_first(sorted(jobs, key=lambda job: (job.position, job.label)))
     if workers > gpus:
         shares = [len(range(gpu, workers, gpus)) for gpu in range(gpus)]
-        seats = [index % workers % gpus for index in range(len(by_row))]
+        gpu_of = [index % workers % gpus for index in range(len(by_row))]
         batches = [
-            Batch([job for job, seat in zip(by_row, seats, strict=True) if seat == gpu], share)
+            Batch([job for job, place in zip(by_row, gpu_of, strict=True) if place == gpu], share)
             for gpu, share in enumerate(shares)
         ]
         return [batch for batch in batches if batch.jobs]
     rows: dict[str, list[Job]] = {}
     for job in by_row:
         rows.setdefault(job.label, []).append(job)
-    return [Batch(row, SEEDS_AT_ONCE) for row in _at_least(min(workers, len(jobs)), list(rows.values()))]
+    return [Batch(row, SEEDS_AT_ONCE) for row in _split_until(min(workers, len(jobs)), list(rows.values()))]
 
 
 def _stages_first(jobs: Sequence[Job]) -> list[Job]:
     return sorted(jobs, key=lambda job: bool(_stage_methods(job.method)))
 
 
-def _at_least(count: int, groups: list[list[Job]]) -> list[list[Job]]:
+def _split_until(count: int, groups: list[list[Job]]) -> list[list[Job]]:
     """Halve the largest group until there are enough."""
     while len(groups) < count:
         at = groups.index(largest := max(groups, key=len))
