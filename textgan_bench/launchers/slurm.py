@@ -14,6 +14,7 @@ from importlib.util import find_spec
 from io import StringIO
 from pathlib import Path
 from shutil import which
+from tempfile import mkdtemp
 from time import monotonic, sleep
 from typing import Any, Literal
 
@@ -30,25 +31,25 @@ from textgan_bench.results.record import Record
 from textgan_bench.training.locks import locked
 from textgan_bench.training.train import TRAINING, trained
 
-TIMEOUTS = 100
-QUEUE_SECONDS = 10  # between two questions to the controller
+MAX_REQUEUES = 100  # of one element, at its time limit
+QUEUE_SECONDS = 10  # between two calls of squeue
 
 log = logging.getLogger(__name__)
 
 
 @dataclass
-class Task:
-    """One element of an array."""
+class ArrayElement:
+    """The work of one element of a job array. Submitit pickles it, and calls it on a node."""
 
     request: Request
     device: str
     kind: Literal["truth", "stages", "runs"]
-    names: list[str]  # of the runs, or of one whose stages are meant
+    names: list[str]  # of the runs; for "stages", of one run that starts from them
 
     def __call__(self) -> list[Record] | InputError:
         logging.basicConfig(format="%(message)s")
         logging.getLogger("textgan_bench").setLevel(logging.INFO)
-        _leave_at_once_when_requeued()
+        _exit_when_requeued()
         try:
             experiment = self.request.experiment(choose_device(self.device))
             jobs = [self.request.job(name) for name in self.names]
@@ -64,14 +65,14 @@ class Task:
             return error
 
     def checkpoint(self) -> Any:
-        """Has submitit requeue the task as it is, since its state is in the results folder."""
+        """Tell submitit to requeue this element unchanged, since its state is in the results folder."""
         from submitit.helpers import DelayedSubmission
 
         return DelayedSubmission(self)
 
 
-def _leave_at_once_when_requeued() -> None:
-    """Submitit's handler raises into whatever is running, where it would pass for the method's failure."""
+def _exit_when_requeued() -> None:
+    """Submitit's signal handler raises SystemExit, which would be recorded as the method's failure."""
     number = signal.Signals[f"SIG{os.environ.get('SUBMITIT_PREEMPT_SIGNAL', 'USR2')}"]
     requeue: Any = signal.getsignal(number)
 
@@ -98,19 +99,19 @@ def run_on_slurm(
     request: Request, experiment: Experiment, jobs: Sequence[Job], cluster: Cluster, at_once: int | None
 ) -> list[Record]:
     """The record of the oracle or real text, then the jobs'. Ctrl-C cancels what is left."""
-    device, folder = cluster.device.type, request.results / ".slurm"
+    device, folder = cluster.device.type, _private_folder(request)
     batches = gpu_batches(jobs, 1, 1) if device == "cuda" else cpu_batches(jobs, 1)
-    first = [
-        Task(request, device, "stages", [str(job)]) for job in _one_for_each_shared_stage(jobs, experiment)
-    ]
-    second = [Task(request, device, "truth", [])]
-    second += [Task(request, device, "runs", list(map(str, batch.jobs))) for batch in batches]
+    shared = _jobs_for_shared_stages(jobs, experiment)
+    first = [ArrayElement(request, device, "stages", [str(job)]) for job in shared]
+    second = [ArrayElement(request, device, "truth", [])]
+    second += [ArrayElement(request, device, "runs", list(map(str, batch.jobs))) for batch in batches]
     submitted: list[Any] = []
     try:
-        for tasks in filter(None, [first, second]):
-            after = {"dependency": f"afterany:{_array(submitted[0])}"} if submitted else {}
-            submitted += _submit(_executor(folder, cluster, at_once, after), tasks)
-            log.info("Submitted job %s, with %d tasks. Logs: %s", _array(submitted[-1]), len(tasks), folder)
+        for elements in filter(None, [first, second]):
+            after = {"dependency": f"afterany:{_array_id(submitted[0])}"} if submitted else {}
+            submitted += _submit(_executor(folder, cluster, at_once, after), elements)
+            array = _array_id(submitted[-1])
+            log.info("Submitted job %s, with %d tasks. Logs: %s", array, len(elements), folder)
         _wait(submitted[len(first) :])
     except KeyboardInterrupt, InputError:
         for task in submitted:
@@ -129,43 +130,54 @@ def run_on_slurm(
     return [*anchor, *(records[str(job)] for job in jobs)]
 
 
-def _one_for_each_shared_stage(jobs: Sequence[Job], experiment: Experiment) -> list[Job]:
-    """Untrained stages that more than one run needs, so that none waits for them on a node."""
+def _jobs_for_shared_stages(jobs: Sequence[Job], experiment: Experiment) -> list[Job]:
+    """One job for each untrained stage that several runs need. Trained first, it keeps no node waiting."""
     users = {experiment.folder(stage): job for job in jobs for stage in stages(job)}
     needs = Counter(experiment.folder(one) for job in jobs for one in (job, *stages(job)))
     return [job for folder, job in users.items() if needs[folder] > 1 and not (folder / TRAINING).exists()]
 
 
+def _private_folder(request: Request) -> Path:
+    """A new folder for submitit's logs and pickles, so that none from another user or command is loaded."""
+    (parent := request.results / ".slurm").mkdir(parents=True, exist_ok=True)
+    return Path(mkdtemp(prefix=f"{request.requested:%Y%m%d-%H%M%S}-", dir=parent))
+
+
 def _executor(folder: Path, cluster: Cluster, at_once: int | None, more: dict[str, str]) -> Any:
     from submitit import SlurmExecutor
 
-    executor = SlurmExecutor(folder, max_num_timeout=TIMEOUTS)
+    # From Slurm 22.05, srun may not inherit the CPUs. Told of them alone, it starts as many tasks as fit.
+    srun = ["--ntasks=1"]
+    if cpus := cluster.options.get("cpus_per_task"):
+        srun.append(f"--cpus-per-task={cpus}")
+    executor = SlurmExecutor(folder, max_num_timeout=MAX_REQUEUES)
     executor.update_parameters(
         job_name="textgan-bench",
         time=cluster.minutes,
         stderr_to_stdout=True,
+        srun_args=srun,
         additional_parameters={"requeue": True} | cluster.options | more,
         **({"array_parallelism": at_once} if at_once else {}),
     )
     return executor
 
 
-def _submit(executor: Any, tasks: list[Task]) -> list[Any]:
+def _submit(executor: Any, elements: list[ArrayElement]) -> list[Any]:
     from submitit.core.utils import FailedJobError, FailedSubmissionError
 
     try:
         with redirect_stderr(StringIO()):  # it would print what the error says too
-            return executor.submit_array(tasks)
+            return executor.submit_array(elements)
     except (FailedJobError, FailedSubmissionError) as error:
         raise InputError(f"Slurm refused the job. {' '.join(str(error).split())}") from error
 
 
-def _array(task: Any) -> str:
+def _array_id(task: Any) -> str:
     return task.job_id.partition("_")[0]
 
 
 def _wait(tasks: list[Any]) -> None:
-    """Until each has a result, or has been out of the queue long enough for a result to have shown."""
+    """Wait until each job has a result or is twice missing from the queue: a result may appear late."""
     absences = dict.fromkeys(tasks, 0)
     asked, told = monotonic(), len(tasks)
     while left := [task for task in tasks if absences[task] < 2 and not task.paths.result_pickle.exists()]:
@@ -179,7 +191,7 @@ def _wait(tasks: list[Any]) -> None:
 
 
 def _queued(tasks: list[Any]) -> set[str]:
-    """Submitit would ask sacct, which knows nothing on a cluster without accounting."""
+    """The ids in the queue. Submitit would ask sacct, which knows nothing on a cluster without accounting."""
     command = ["squeue", "--noheader", "--array", "--all", "--format=%i", f"--user={getpass.getuser()}"]
     answer = subprocess.run(command, capture_output=True, text=True)
     return {task.job_id for task in tasks} if answer.returncode else set(answer.stdout.split())

@@ -12,11 +12,13 @@ from textgan_bench.core.errors import InputError
 from textgan_bench.nn.threads import CPU_THREADS
 
 MINUTES = 120  # asked for at a time; a run that needs more is requeued and resumes
-OUR_OPTIONS = ("array", "dependency", "error", "output", "signal")
+RESERVED = ("array", "dependency", "error", "output", "signal")  # the launcher sets these itself
 
 
 @dataclass(frozen=True)
 class Cluster:
+    """What each Slurm job is given."""
+
     device: torch.device
     minutes: int
     options: dict[str, Any]  # for sbatch
@@ -26,9 +28,9 @@ def choose_cluster(options: Mapping[str, Any], device: str | None) -> Cluster:
     """From sbatch's options. Runs use a GPU if either they or `device` ask for one."""
     named = {key.lstrip("-").replace("-", "_"): value for key, value in options.items()}
     for key, value in named.items():
-        if not re.fullmatch(r"[a-z_]+", key) or "\n" in str(value) or key in OUR_OPTIONS:
+        if not re.fullmatch(r"[a-z_]+", key) or "\n" in str(value) or key in RESERVED:
             raise InputError(
-                f"--slurm {key}: give one of sbatch's options, other than {', '.join(OUR_OPTIONS)}."
+                f"--slurm {key}: give one of sbatch's options, other than {', '.join(RESERVED)}."
             )
     has_gpu = any(key.startswith("gpus") for key in named) or "gpu" in str(named.get("gres"))
     kind = (device or ("cuda" if has_gpu else "cpu")).lower()
@@ -37,7 +39,9 @@ def choose_cluster(options: Mapping[str, Any], device: str | None) -> Cluster:
     if kind == "cuda" and not has_gpu:
         named["gpus_per_node"] = 1
     minutes = _minutes(str(named.pop("time", MINUTES)))
-    return Cluster(torch.device(kind), minutes, {"cpus_per_task": CPU_THREADS} | named)
+    if "cpus_per_gpu" not in named:  # sbatch refuses the two together
+        named.setdefault("cpus_per_task", CPU_THREADS)
+    return Cluster(torch.device(kind), minutes, named)
 
 
 def _minutes(time: str) -> int:
