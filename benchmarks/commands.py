@@ -16,8 +16,8 @@ from time import perf_counter
 
 from benchmarks.corpus import WMT_SENTENCES, WMT_VOCABULARY
 from benchmarks.data import write_corpus
-from textgan_bench.core.suite import suite_name
-from textgan_bench.results.store import SAMPLES, results_folder, suite_folder
+from textgan_bench.results.store import SAMPLES, results_folder
+from textgan_bench.results.suites import StoredSuite
 
 SCALES = [(WMT_SENTENCES, WMT_VOCABULARY), (WMT_SENTENCES, 50_000), (10 * WMT_SENTENCES, WMT_VOCABULARY)]
 
@@ -39,7 +39,7 @@ def command(title: str, *arguments: str) -> None:
 
 def after_a_run(suite: str, budget: str, device: str, folder: Path) -> None:
     chosen = ["--suite", suite]
-    samples = str(next(suite_folder(results_folder(), suite_name(suite)).glob(f"*/mle-*/{SAMPLES}")))
+    samples = str(next(StoredSuite.named(suite, results_folder()).folder.glob(f"*/mle-*/{SAMPLES}")))
     command("`run` again", "run", suite, "--budget", budget, "--device", device)
     command("`table`", "table", *chosen)
     command("`plot`", "plot", *chosen, "--kind", "frontier", "-o", str(folder / "plot.png"))

@@ -18,12 +18,14 @@ import numpy as np
 from benchmarks.corpus import WMT_SENTENCES, WMT_VOCABULARY, generated_sentences
 from benchmarks.data import peak_megabytes
 from textgan_bench import score
+from textgan_bench.core.metric import MetricInputs, Sampler
 from textgan_bench.core.sentences import Dataset, Vocabulary
 from textgan_bench.core.settings import Evaluation
+from textgan_bench.core.suite import load_suite
+from textgan_bench.core.task import find_metrics, open_task
 from textgan_bench.evaluation.scores import compute
-from textgan_bench.metrics.evidence import Evidence, Writer
-from textgan_bench.metrics.registry import BLEU_ORDERS, OUTPUT_RATES
 
+BLEU_ORDERS = (2, 3, 4, 5)
 USUAL = Evaluation()
 CRITIC_STEPS = 200  # the quick budget's; time grows with the steps, not with the text
 ALONE = "novelty diversity fluency reverse_ppl ms_jaccard copy_rate wmd ewmd_test ewmd_train"
@@ -31,7 +33,7 @@ ON_TEXT = {
     "bleu": [f"bleu{n}" for n in BLEU_ORDERS],
     "self_bleu": [f"self_bleu{n}" for n in BLEU_ORDERS],
     "distinct": ["distinct1", "distinct2", "distinct3"],
-    "rates": list(OUTPUT_RATES),
+    "rates": ["empty_rate", "repeat_rate", "unknown_rate", "cut_rate"],
     **{id: [id] for id in ALONE.split()},
     "mauve": ["mauve"],
 }
@@ -43,21 +45,25 @@ ON_ORACLE = {
 JOBS = ON_TEXT | ON_ORACLE
 
 
-def text_evidence(scale: int, evaluation: Evaluation) -> Evidence:
+def text_inputs(scale: int, evaluation: Evaluation) -> MetricInputs:
     vocabulary = Vocabulary.of_words((f"w{number}" for number in range(2, WMT_VOCABULARY)), max_length=51)
     train = generated_sentences(scale * WMT_SENTENCES, seed=0)
     test, samples = (generated_sentences(evaluation.samples, seed) for seed in (1, 2))
     dataset = Dataset(vocabulary, vocabulary.tokens, train, test, test, "generated")
-    return Evidence(Writer(lambda n, _: samples[:n]), dataset, evaluation)
+    return MetricInputs(Sampler(lambda n, _: samples[:n]), dataset, evaluation)
 
 
-def oracle_evidence(evaluation: Evaluation) -> Evidence:
+def oracle_inputs(evaluation: Evaluation) -> MetricInputs:
     """The oracle stands in for a model of its size. Sampling and likelihoods are nearly all of the cost."""
-    from textgan_bench.training.models import oracle_writer
+    import torch
 
-    oracle, vocabulary = oracle_writer("cpu"), Vocabulary.of_numbers(5000, 20)
+    from textgan_bench.training.samplers import oracle_sampler
+
+    oracle = oracle_sampler(open_task(load_suite("synthetic")).oracle(), torch.device("cpu"))
+    assert oracle
+    vocabulary = Vocabulary.of_numbers(5000, 20)
     test = vocabulary.trimmed(np.random.default_rng(0).integers(5000, size=(evaluation.samples, 20)))
-    return Evidence(
+    return MetricInputs(
         oracle, Dataset(vocabulary, vocabulary.tokens, test, test, test, "drawn"), evaluation, oracle
     )
 
@@ -74,9 +80,9 @@ def measure(job: str, scale: int, mauve_model: str) -> tuple[float, float]:
         critic_steps=CRITIC_STEPS,
         mauve_model=mauve_model,
     )
-    evidence = text_evidence(scale, evaluation) if job in ON_TEXT else oracle_evidence(evaluation)
+    inputs = text_inputs(scale, evaluation) if job in ON_TEXT else oracle_inputs(evaluation)
     start = perf_counter()
-    for id, result in compute(JOBS[job], evidence).items():
+    for id, result in compute(find_metrics(JOBS[job]), inputs).items():
         if result.value is None:
             raise RuntimeError(f"{id} was not measured: {result.reason}")
     return perf_counter() - start, peak_megabytes()

@@ -15,7 +15,8 @@ import textgan_bench
 from textgan_bench.core.settings import Budget
 from textgan_bench.nn.device import choose_device
 from textgan_bench.results.selection import REFERENCE, select
-from textgan_bench.results.store import RECORD, read_records, suite_folder
+from textgan_bench.results.store import RECORD
+from textgan_bench.results.suites import StoredSuite
 
 
 class Part(NamedTuple):
@@ -54,7 +55,7 @@ PAPER = {
 
 def copy_records(results: Path, suite: str, budget: Budget) -> None:
     """Each label's latest records, in place of the shipped ones. Weights and samples stay behind."""
-    selection = select(read_records(results, suite), budget)
+    selection = select(StoredSuite(results, suite).records(), budget)
     runs = {
         folder: run for one in (selection.series if selection else ()) for folder, run in one.runs.items()
     }
@@ -63,7 +64,7 @@ def copy_records(results: Path, suite: str, budget: Budget) -> None:
     for folder, run in runs.items():
         if run.error or run.versions.get("commit", "dirty").endswith("dirty"):
             raise SystemExit(f"{folder} failed, or did not come from committed code.")
-    target = suite_folder(REFERENCE, suite) / budget
+    target = StoredSuite(REFERENCE, suite).folder / budget
     shutil.rmtree(target, ignore_errors=True)
     for folder in runs:
         (target / folder.name).mkdir(parents=True)

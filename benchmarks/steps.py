@@ -8,7 +8,7 @@ import torch
 
 from benchmarks.timing import seconds
 from textgan_bench.core.method import Corpus, Losses, Method, Stage
-from textgan_bench.core.registry import find_methods
+from textgan_bench.core.registry import find
 from textgan_bench.core.sentences import Vocabulary
 from textgan_bench.nn.graph import GraphedStep
 
@@ -27,7 +27,7 @@ class Steps:
         self.calls: Counter[str] = Counter()
         vocabulary = Vocabulary.of_numbers(size, length)
         self.data = Corpus(torch.randint(size, (SENTENCES, length), device=device), vocabulary)
-        (kind,) = find_methods(name)
+        (kind,) = find(Method, name)
         self.method: Method = kind(kind.Settings(**settings), vocabulary).to(device)
         self.method.fit(self.data, self)
 

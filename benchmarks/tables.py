@@ -14,10 +14,10 @@ from statistics import median
 from tempfile import TemporaryDirectory
 from time import perf_counter
 
-from textgan_bench.core.score import Frontier, Score
+from textgan_bench.core.score import Curve, Frontier, Score, Training
 from textgan_bench.core.settings import Evaluation
 from textgan_bench.core.suite import load_suite
-from textgan_bench.results.record import Curve, Record, Training
+from textgan_bench.results.record import Record
 from textgan_bench.results.store import run_folder, write_record
 
 SUITE = load_suite("synthetic")
@@ -93,7 +93,8 @@ def main() -> None:
             results = Path(folder)
             for record in (made_up_record(place, seed) for place in range(labels) for seed in range(seeds)):
                 write_record(
-                    run_folder(results, SUITE.name, "paper", record.label, record.seed, record.recipe), record
+                    run_folder(results / SUITE.name, "paper", record.label, record.seed, record.recipe),
+                    record,
                 )
             times = [median(seconds(results, form) for _ in range(5)) for form in ("rich", "json")]
         print(f"{labels * seeds:>6} {times[0]:>8.2f} {times[1]:>8.2f}")

@@ -18,6 +18,7 @@ class MaliGAN(LanguageModelMethod):
     """The likelihood of its own samples, weighted by a discriminator's odds (Che et al., 2017)."""
 
     name = "maligan"
+    starts_from = (MLE,)
     search_space = SeqGAN.search_space | {"baseline": Range(0.0, 1.0)}
 
     class Settings(AdversarialSettings, ConvolutionSettings):

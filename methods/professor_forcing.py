@@ -50,6 +50,7 @@ class ProfessorForcing(LanguageModelMethod):
 
     name = "professor-forcing"
     title = "Professor Forcing"
+    starts_from = (MLE,)
     search_space = {
         "generator_rate": Range(3e-5, 3e-3, log=True),
         "discriminator_rate": Range(3e-5, 3e-3, log=True),

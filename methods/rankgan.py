@@ -67,6 +67,7 @@ class RankGAN(SeqGAN):
     """Policy gradients from a ranker that compares sentences with real references (Lin et al., 2017)."""
 
     name = "rankgan"
+    starts_from = (MLE,)
     search_space = SeqGAN.search_space | {"gamma": Range(1.0, 16.0, log=True)}
 
     class Settings(SeqGAN.Settings):

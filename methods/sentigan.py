@@ -99,6 +99,7 @@ class SentiGAN(Method):
     """A generator for each class, minimising penalties from one discriminator (Wang and Wan, 2018)."""
 
     name = "sentigan"
+    starts_from = (MLE,)
     search_space = {
         "generator_rate": Range(3e-4, 3e-2, log=True),
         "discriminator_rate": Range(3e-5, 3e-3, log=True),

@@ -16,6 +16,7 @@ class SeqGAN(LanguageModelMethod):
     """Policy gradients from a CNN discriminator, through Monte Carlo rollouts (Yu et al., 2017)."""
 
     name = "seqgan"
+    starts_from = (MLE,)
     search_space = {
         "generator_rate": Range(3e-4, 3e-2, log=True),
         "discriminator_rate": Range(3e-5, 3e-3, log=True),

@@ -8,7 +8,7 @@ from hypothesis import settings
 
 from tests.workshop import furnish, numbers, run
 from textgan_bench.cli.app import main
-from textgan_bench.core.registry import registry
+from textgan_bench.core.registry import discover
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("seeded")
@@ -71,9 +71,9 @@ def plugin_folder(tmp_path, monkeypatch):
     """Plugins are written into the current folder, and no other test finds them."""
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(sys, "path", list(sys.path))
-    registry.cache_clear()
+    discover.cache_clear()
     yield
-    registry.cache_clear()
+    discover.cache_clear()
     for name, module in list(sys.modules.items()):
         if str(getattr(module, "__dict__", {}).get("__file__")).startswith(str(tmp_path)):
             del sys.modules[name]

@@ -82,6 +82,7 @@ class Unigram(Method):
 
 class Follower(Unigram):
     name = "follower"
+    starts_from = (Unigram,)
 
     def fit(self, data, run):
         self.table = run.pretrained(Unigram).table

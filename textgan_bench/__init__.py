@@ -12,6 +12,12 @@ if TYPE_CHECKING:
     from textgan_bench.core.method import Range as Range
     from textgan_bench.core.method import Run as Run
     from textgan_bench.core.method import Sketched as Sketched
+    from textgan_bench.core.metric import Measurement as Measurement
+    from textgan_bench.core.metric import Metric as Metric
+    from textgan_bench.core.metric import MetricInputs as MetricInputs
+    from textgan_bench.core.metric import UndefinedError as UndefinedError
+    from textgan_bench.core.sentences import Dataset as Dataset
+    from textgan_bench.core.sentences import Sentences as Sentences
     from textgan_bench.core.sentences import Vocabulary as Vocabulary
     from textgan_bench.core.settings import AdversarialSettings as AdversarialSettings
     from textgan_bench.core.settings import Count as Count
@@ -22,9 +28,12 @@ if TYPE_CHECKING:
     from textgan_bench.core.settings import Settings as Settings
     from textgan_bench.core.settings import Share as Share
     from textgan_bench.core.settings import Size as Size
+    from textgan_bench.core.task import Task as Task
     from textgan_bench.evaluation.files import score as score
     from textgan_bench.launchers.run import run as run
     from textgan_bench.results.frame import load_results as load_results
+    from textgan_bench.tasks.corpus import CorpusTask as CorpusTask
+    from textgan_bench.tasks.oracle import OracleTask as OracleTask
 
 # Names load on first use, so that commands which only read results never import torch.
 _HOMES = {
@@ -33,7 +42,11 @@ _HOMES = {
     ".core.method": "Corpus Method Range Run Sketched",
     ".core.settings": "AdversarialSettings GeneratorSettings PretrainingSettings RewardSettings Settings "
     "Count Rate Share Size",
-    ".core.sentences": "Vocabulary",
+    ".core.metric": "Measurement Metric MetricInputs UndefinedError",
+    ".core.sentences": "Dataset Sentences Vocabulary",
+    ".core.task": "Task",
+    ".tasks.corpus": "CorpusTask",
+    ".tasks.oracle": "OracleTask",
     ".results.frame": "load_results",
     ".launchers.run": "run",
     ".evaluation.files": "score",

@@ -133,6 +133,8 @@ class DelibGAN1(DelibMLE):
         "discriminator_rate": Range(3e-5, 3e-3, log=True),
     }
 
+    starts_from = (DelibMLE,)
+
     Settings = DelibGANSettings
 
     def __init__(self, settings: DelibGANSettings, vocabulary: Vocabulary) -> None:

@@ -109,6 +109,8 @@ class RelGAN(RelationalMethod):
         def loss(self, tokens: Tensor) -> Tensor:
             return self.generator.nll(tokens, self.settings.dropout)
 
+    starts_from = (Pretraining,)
+
     def fit(self, data: Corpus, run: Run) -> None:
         settings = self.settings
         self.generator = run.pretrained(self.Pretraining).generator

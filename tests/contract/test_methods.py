@@ -2,18 +2,19 @@
 
 import pytest
 
-from textgan_bench.contract.checks import CLAUSES, Trial
+from textgan_bench.contract.method_clauses import CLAUSES, Trial
 from textgan_bench.contract.toy import NUMBERS, TEXT
+from textgan_bench.core.method import Method
 from textgan_bench.core.registry import registry
 
 
 @pytest.mark.parametrize("vocabulary", [TEXT, NUMBERS], ids=["text", "numbers"])
-@pytest.mark.parametrize("name", registry().methods)
+@pytest.mark.parametrize("name", registry(Method).plugins)
 def test_contract(name, vocabulary, tmp_path):
-    trial = Trial(registry().methods[name], vocabulary, tmp_path)
+    trial = Trial(registry(Method).plugins[name], vocabulary, tmp_path)
     for clause in CLAUSES:
         clause(trial)
 
 
 def test_every_built_in_file_imports():
-    assert not registry().broken
+    assert not registry(Method).broken

@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 from tests.plugin_files import write_method, write_suite
+from textgan_bench.core.method import Method
 from textgan_bench.core.registry import registry
 
 pytestmark = pytest.mark.usefixtures("plugin_folder")
@@ -112,7 +113,7 @@ def test_new_writes_a_short_method_and_overwrites_nothing(cli):
     Path("my-gan.py").write_text("mine")
     assert cli("new", "method", "my-gan").code == 2
     assert Path("my-gan.py").read_text() == "mine"
-    assert "my-gan" not in registry().methods
+    assert "my-gan" not in registry(Method).plugins
 
 
 @pytest.mark.parametrize("arguments", ["method mle", "method real", "method a/b", "method a'b", "suite sstb"])

@@ -7,8 +7,8 @@ from pathlib import Path
 
 import pytest
 
+from tests.metrics.cases import METRICS
 from textgan_bench import InputError, score
-from textgan_bench.metrics.registry import METRICS
 
 TRAIN = ["a dog runs.", "a cat sleeps.", "the dog sleeps."]
 TEST = ["A dog sleeps.", "the cat runs."]
@@ -66,7 +66,7 @@ def test_defaults_leave_out_what_needs_training_text():
 def test_an_undefined_metric_is_null_with_a_reason(cli, files):
     outcome = cli(*files, "--metric", "nll_oracle", "--format", "json")
     assert (outcome.code, json.loads(outcome.out)["nll_oracle"]) == (0, None)
-    assert "only the synthetic test" in outcome.err
+    assert "has no oracle" in outcome.err
 
 
 def test_a_suite_scores_every_sample(tmp_path):

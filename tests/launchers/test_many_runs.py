@@ -19,7 +19,7 @@ from textgan_bench.core.suite import load_suite
 from textgan_bench.launchers import pool
 from textgan_bench.launchers.worker import Worker
 from textgan_bench.planning.plan import plan
-from textgan_bench.planning.schedule import Batch, gpu_batches, stages
+from textgan_bench.planning.schedule import Batch, gpu_batches
 from textgan_bench.results.store import read_record
 
 pytestmark = pytest.mark.usefixtures("workshop")
@@ -137,7 +137,7 @@ def jobs(*methods, seeds=3):
 
 
 def test_stages_are_found_without_training():
-    found = {job.label: [stage.label for stage in stages(job)] for job in jobs("all", seeds=1)}
+    found = {job.label: [stage.label for stage in job.stages()] for job in jobs("all", seeds=1)}
     expected = {
         "mle": [],
         "cot": [],

@@ -4,8 +4,8 @@ import pytest
 
 from tests.results.records import store
 from textgan_bench import InputError
+from textgan_bench.core.score import Curve, Training
 from textgan_bench.launchers.tensorboard import write_events
-from textgan_bench.results.record import Curve, Training
 from textgan_bench.results.store import read_record
 
 CURVES = [

@@ -8,6 +8,7 @@ from torch.nn.functional import conv1d, one_hot, pad
 from tests.methods.support import assert_learns, built, chances, gradient, sharpened
 from textgan_bench import InputError
 from textgan_bench.contract.toy import NUMBERS, TEXT, every_sentence, frequencies
+from textgan_bench.core.method import Method
 from textgan_bench.core.registry import registry
 from textgan_bench.core.suite import load_suite
 from textgan_bench.methods.relgan import RelGAN, networks
@@ -146,7 +147,7 @@ def test_the_memory_has_the_suites_width_unless_set():
 
 def test_pretraining_learns_and_is_no_row():
     assert_learns(RelGAN.Pretraining, TEXT, by=0.3, pretrain_steps=60)
-    assert RelGAN.Pretraining not in registry().methods.values()
+    assert RelGAN.Pretraining not in registry(Method).plugins.values()
 
 
 def test_learns():

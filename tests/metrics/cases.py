@@ -1,13 +1,16 @@
-"""Small datasets and writers. Ids 0 and 1 are the end token and the unknown word."""
+"""Small datasets and samplers. Ids 0 and 1 are the end token and the unknown word."""
 
 import numpy as np
 from hypothesis import strategies as st
 
+from textgan_bench.core.metric import Metric, MetricInputs, Sampler
+from textgan_bench.core.registry import registry
 from textgan_bench.core.sentences import Dataset, Sentences, Vocabulary
 from textgan_bench.core.settings import Evaluation
-from textgan_bench.evaluation.scores import compute
-from textgan_bench.metrics.evidence import Evidence, Writer
+from textgan_bench.core.task import find_metrics
+from textgan_bench.evaluation import scores
 
+METRICS = registry(Metric).plugins
 UNK = 1
 of = Sentences.from_lists
 
@@ -20,15 +23,23 @@ def texts(shortest=0, fewest=1, words=4):
 def dataset(train=(), test=(), size=10, max_length=12):
     vocabulary = Vocabulary.of_words([f"w{id}" for id in range(2, size)], max_length)
     lexicon = (*vocabulary.tokens, *(f"w{id}" for id in range(size, size + 50)))
-    return Dataset(vocabulary, lexicon, of(train), of([]), of(test), "3fa9c1d2")
+    return Dataset(vocabulary, lexicon, of(train), of([]), of(test), "3fa9c1d2", "whitespace")
 
 
-def evidence(samples, data, /, **evaluation):
-    return Evidence(Writer(lambda n, _: of(samples[:n])), data, Evaluation(**evaluation))
+def inputs_of(samples, data, /, **evaluation):
+    return MetricInputs(Sampler(lambda n, _: of(samples[:n])), data, Evaluation(**evaluation))
+
+
+def compute(ids, inputs):
+    return scores.compute(find_metrics(ids), inputs)
+
+
+def signature(id, inputs):
+    return find_metrics([id])[0].signature(inputs)
 
 
 def value(id, samples, data=None, **evaluation):
-    return compute([id], evidence(samples, data or dataset(), **evaluation))[id].value
+    return compute([id], inputs_of(samples, data or dataset(), **evaluation))[id].value
 
 
 def topical(n, seed, size=42):

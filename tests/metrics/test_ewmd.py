@@ -5,8 +5,7 @@ import pytest
 import torch
 from torch.nn import functional
 
-from tests.metrics.cases import corrupted, dataset, evidence, topical, value
-from textgan_bench.evaluation.scores import compute
+from tests.metrics.cases import compute, corrupted, dataset, inputs_of, topical, value
 from textgan_bench.metrics.critic import PENALTY, Critic
 
 
@@ -41,7 +40,7 @@ def test_loss_and_gradients_equal_the_plain_one_hot_formula(length):
 def test_rises_as_real_text_is_corrupted():
     data, samples = dataset(test=topical(1000, 0), size=42, max_length=8), topical(1000, 1)
     noisy = [corrupted(samples, share, size=6) for share in (0, 0.2, 0.5, 0.9)]
-    scores = [compute(["ewmd_test"], evidence(text, data, critic_steps=50))["ewmd_test"] for text in noisy]
+    scores = [compute(["ewmd_test"], inputs_of(text, data, critic_steps=50))["ewmd_test"] for text in noisy]
     for low, high in pairwise(scores):
         assert high.value > low.value + 3 * high.details["spread"]
     clean = scores[0]
@@ -69,6 +68,6 @@ def test_ignores_and_keeps_the_callers_torch_state():
 @pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")
 def test_on_a_gpu():
     data = dataset(test=topical(200, 0), size=42, max_length=8)
-    collapsed = replace(evidence([[2, 2, 2]] * 200, data, critic_steps=25), device="cuda")
+    collapsed = replace(inputs_of([[2, 2, 2]] * 200, data, critic_steps=25), device="cuda")
     score = compute(["ewmd_test"], collapsed)["ewmd_test"]
     assert score.value > 3 * score.details["spread"]

@@ -3,10 +3,9 @@ import sys
 import numpy as np
 import pytest
 
-from tests.metrics.cases import dataset, evidence
+from tests.metrics.cases import dataset, inputs_of, signature
 from textgan_bench import score
 from textgan_bench.core.errors import InputError
-from textgan_bench.evaluation.scores import signature
 from textgan_bench.metrics.mauve import features
 
 MODEL = "distilbert/distilgpt2"
@@ -24,7 +23,7 @@ def model():
 def test_a_missing_extra_is_named(monkeypatch):
     monkeypatch.setitem(sys.modules, "mauve", None)
     with pytest.raises(InputError, match=r"textgan-bench\[mauve\]"):
-        signature("mauve", evidence([], dataset()))
+        signature("mauve", inputs_of([], dataset()))
 
 
 def test_features_are_those_of_the_authors_package(model):

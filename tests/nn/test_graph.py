@@ -2,6 +2,7 @@ import pytest
 import torch
 
 from textgan_bench.contract.toy import NUMBERS, TEXT, toy_experiment, toy_settings
+from textgan_bench.core.method import Method
 from textgan_bench.core.registry import registry
 from textgan_bench.nn import Adam
 from textgan_bench.nn.graph import GraphedStep
@@ -33,9 +34,9 @@ def test_replays_draw_new_random_numbers(device):
 
 @needs_gpu
 @pytest.mark.parametrize("vocabulary", [TEXT, NUMBERS], ids=["text", "numbers"])
-@pytest.mark.parametrize("name", registry().methods)
+@pytest.mark.parametrize("name", registry(Method).plugins)
 def test_training_ends_alike_with_and_without_graphs(name, vocabulary, tmp_path):
-    method = registry().methods[name]
+    method = registry(Method).plugins[name]
     longer = {key: 6 for key in ("rounds", "iterations") if key in method.Settings.model_fields}
     job, ends = Job(name, method, toy_settings(method, **longer), seed=0), []
     for eager in (False, True):

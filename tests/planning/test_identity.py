@@ -6,7 +6,7 @@ import pytest
 
 import textgan_bench
 from tests.plugin_files import write_method, write_suite
-from textgan_bench.core.source import code_digest
+from textgan_bench.core.source import sources
 from textgan_bench.results.store import read_records
 
 pytestmark = pytest.mark.usefixtures("plugin_folder")
@@ -74,6 +74,6 @@ def test_imports_are_followed_into_packages_and_onwards(line):
     Path("parts/inner.py").write_text("from .deep import y\n")
     Path("parts/deep.py").write_text("y = 1\n")
     Path("mine.py").write_text(line)
-    before = code_digest(Path("mine.py"))
+    before = sources(Path("mine.py"))
     edit("parts/deep.py", "1", "2")
-    assert code_digest(Path("mine.py")) != before
+    assert sources(Path("mine.py")) != before

@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 import torch
 
+import textgan_bench
 from tests.workshop import LABELS, ONCE_EACH, RUN, edit, folder_of, numbers, run, steps
 from textgan_bench.evaluation import checkpoints as scoring
 
@@ -133,3 +134,25 @@ def test_a_suite_may_drop_a_row_that_the_extended_one_has_settings_for(cli):
     Path("fewer.yaml").write_text("extends: base.yaml\nmethods: [mle]\n")
     outcome = cli("run", "fewer.yaml", "--dry-run")
     assert outcome.code == 0 and outcome.out.split()[0] == "mle" and "wide" not in outcome.out
+
+
+def test_one_recipe_is_trained_once_whatever_the_suite_or_label():
+    first = run()
+    steps()
+    Path("other.yaml").write_text("extends: tiny.yaml\nmetrics: [nll_test, bleu2]\n")
+    assert {state for *_, state in textgan_bench.run("other.yaml", budget="smoke", dry_run=True)} == {
+        "to score"
+    }
+    second = textgan_bench.run("other.yaml", budget="smoke")
+    assert steps() == {}
+    for before, after in zip(first[1:], second[1:], strict=True):
+        assert after.training == before.training and after.suite == "other"
+        assert after.scores["final"]["nll_test"] == before.scores["final"]["nll_test"]
+        assert "distinct1" not in after.scores["final"]
+
+
+def test_a_method_that_does_not_declare_its_stage_still_shares_it():
+    edit("unigram.py", "    starts_from = (Unigram,)\n", "")
+    _, unigram, follower, _ = run()
+    assert steps() == ONCE_EACH
+    assert follower.training.stages == {"unigram": unigram.recipe}

@@ -1,8 +1,8 @@
 import pytest
 
 from tests.results.records import frontier, store, store_seeds
+from textgan_bench.core.score import Curve, Position, Training
 from textgan_bench.results import selection
-from textgan_bench.results.record import Curve, Position, Training
 
 HOSTILE = [
     "<script>document.title='ran'</script>",

@@ -12,6 +12,7 @@ from tests.results.records import store, store_seeds
 from textgan_bench.report.tables.verdict import verdict
 from textgan_bench.results.comparison import compare
 from textgan_bench.results.selection import find_runs
+from textgan_bench.results.suites import StoredSuite
 
 BROWSER = next(filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None)
 
@@ -30,7 +31,7 @@ document.body.textContent = JSON.stringify({
 
 
 def judged(results):
-    return verdict(compare(find_runs("synthetic", results)[0], "final"))
+    return verdict(compare(find_runs(StoredSuite(results, "synthetic"))[0], "final"))
 
 
 def test_the_verdict_names_the_winner_the_collapse_and_the_failure(synthetic):

@@ -9,6 +9,7 @@ from textgan_bench.report.plots.curves import trace
 from textgan_bench.report.plots.figures import line_styles
 from textgan_bench.results.selection import find_runs
 from textgan_bench.results.store import read_record
+from textgan_bench.results.suites import StoredSuite
 
 
 def texts(cli, path, *options):
@@ -46,7 +47,7 @@ def test_seeds_that_stop_early_still_line_up(results):
 
 
 def test_a_label_keeps_its_look_in_other_company(synthetic):
-    (selection,) = find_runs("synthetic", synthetic)
+    (selection,) = find_runs(StoredSuite(synthetic, "synthetic"))
     styles = line_styles(selection.series)
     assert [line_styles([series])[0] for series in selection.series] == styles
     assert len({style["color"] for style in styles[:4]}) == 4

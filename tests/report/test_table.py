@@ -10,12 +10,12 @@ import pytest
 from markdown_it import MarkdownIt
 from rich.cells import cell_len
 
+from tests.metrics.cases import METRICS
 from tests.report.conftest import HOSTILE
 from tests.results.records import scores, store, store_seeds
-from textgan_bench.metrics.registry import METRICS
+from textgan_bench.core.score import Training
 from textgan_bench.results.columns import RATINGS
 from textgan_bench.results.published import load_papers
-from textgan_bench.results.record import Training
 
 
 @pytest.fixture
@@ -32,7 +32,10 @@ def table(cli):
 def crowded(results):
     for position in range(17):
         label = "professor-forcing-without-a-baseline" if position == 3 else f"method-{position}"
-        columns = {metric: [position + 100.1, position + 100.25, 99] for metric in list(METRICS)[:14]}
+        columns = {
+            metric: [position + 100.1, position + 100.25, 99]
+            for metric in [name for name, one in METRICS.items() if one.measures not in ("cost", "both")][:14]
+        }
         store_seeds(results, label, columns, position=position, baseline=position == 0)
 
 

@@ -4,7 +4,7 @@ from datetime import UTC, datetime, timedelta
 
 from textgan_bench.core.score import Frontier, Score
 from textgan_bench.results.record import Record
-from textgan_bench.results.store import run_folder, write_record
+from textgan_bench.results.store import folder_name, run_folder, write_record
 
 TITLES = {"oracle": "Oracle", "real": "Real text", "mle": "MLE", "seqgan": "SeqGAN", "cot": "CoT"}
 
@@ -48,7 +48,7 @@ def store(results, label, seed=0, values=None, *, minute=0, version=1, **fields)
         "scores": {"final": scores(values, version), "selected": scores(values, version)},
     }
     record = Record(label=label, seed=seed, **defaults | fields)
-    folder = run_folder(results, record.suite, record.budget, label, seed, record.recipe)
+    folder = run_folder(results / folder_name(record.suite), record.budget, label, seed, record.recipe)
     write_record(folder, record)
     return folder
 

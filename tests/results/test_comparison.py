@@ -2,17 +2,17 @@ from dataclasses import replace
 
 import pytest
 
-from tests.metrics.cases import corrupted, dataset, evidence, of, topical
+from tests.metrics.cases import compute, corrupted, dataset, inputs_of, of, topical
 from tests.results.records import frontier, scores, store, store_seeds
-from textgan_bench.evaluation.scores import compute
 from textgan_bench.results.comparison import compare
 from textgan_bench.results.selection import find_runs
+from textgan_bench.results.suites import StoredSuite
 
 GAIN = {"metrics": ["frontier_gain"]}
 
 
 def rows(results, checkpoint="final", **options):
-    (selection,) = find_runs("synthetic", results, **options)
+    (selection,) = find_runs(StoredSuite(results, "synthetic"), **options)
     return {row.name: row for row in compare(selection, checkpoint).rows}
 
 
@@ -124,7 +124,7 @@ def test_more_samples_than_real_text_has_are_no_collapse(tmp_path, metric, seed)
         ("mle", faithful, 0.6),
         ("cot", faithful[:29] * 30, 0.6),
     ):
-        measured = compute([metric], evidence(samples, data)) | scores({"bleu4": bleu})
+        measured = compute([metric], inputs_of(samples, data)) | scores({"bleu4": bleu})
         store(tmp_path, label, scores={"final": measured})
     assert [row.collapsed for row in rows(tmp_path).values()] == [False, False, True]
 

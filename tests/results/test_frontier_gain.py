@@ -1,5 +1,7 @@
 """Curves are exact here: the oracle and the models are single distributions over 5,000 tokens."""
 
+from functools import partial
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -7,8 +9,10 @@ from hypothesis import strategies as st
 from scipy.special import log_softmax
 
 from tests.results.records import frontier
-from textgan_bench.results.frontier_gain import frontier_gain
+from textgan_bench.results import frontier_gain as module
+from textgan_bench.results.columns import Columns
 
+frontier_gain = partial(module.frontier_gain, columns=Columns())
 SWEEP = (0.5, 0.67, 0.8, 1.0, 1.2)
 ORACLE, NOISE = np.random.default_rng(0).normal(size=(2, 5000)) * 2
 BASELINE = 0.5 * ORACLE + 0.4 * NOISE

@@ -3,7 +3,7 @@ import re
 import pytest
 
 from tests.text.corpora import REVIEWS, as_text
-from textgan_bench.cli.template import suite_template
+from textgan_bench.cli.commands.new import suite_template
 from textgan_bench.core.suite import load_suite
 from textgan_bench.text.corpus import load_dataset
 

@@ -6,6 +6,7 @@ import pytest
 import torch
 
 from textgan_bench.contract.toy import NUMBERS, toy_experiment, toy_settings
+from textgan_bench.core.method import Method
 from textgan_bench.core.registry import registry
 from textgan_bench.nn.graph import GraphedStep
 from textgan_bench.planning.experiment import Job
@@ -51,7 +52,7 @@ def test_a_failure_reaches_the_caller_and_stops_the_others(device):
 
 @pytest.mark.parametrize("name", ["seqgan", "cot"])
 def test_seeds_end_alike_together_and_alone(name, device, tmp_path):
-    method = registry().methods[name]
+    method = registry(Method).plugins[name]
     longer = {key: 6 for key in ("rounds", "iterations") if key in method.Settings.model_fields}
     jobs, ends = [Job(name, method, toy_settings(method, **longer), seed) for seed in range(3)], []
     for at_once in (1, 3):

@@ -12,12 +12,11 @@ from textgan_bench.core.settings import BUDGETS
 def method_rows(methods: list[type[Method]] | None = None) -> Rows:
     """These methods, or every registered one and the plugins that failed to import."""
     rows: Rows = [("Method", "Abilities", "Description")]
-    for method in methods or registry().methods.values():
-        summary = (method.__doc__ or "").strip().partition("\n")[0]
+    for method in methods or registry(Method).plugins.values():
         aliases = f" ({', '.join(method.aliases)})" if method.aliases else ""
-        rows.append((method.name + aliases, ", ".join(_abilities(method)), summary))
+        rows.append((method.name + aliases, ", ".join(_abilities(method)), method.summary()))
     if not methods:
-        rows += [(source, "broken", error) for source, error in registry().broken.items()]
+        rows += [(source, "broken", error) for source, error in registry(Method).broken.items()]
     return rows
 
 

@@ -7,6 +7,8 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from textgan_bench.results.comparison import Comparison
     from textgan_bench.results.record import Checkpoint
+    from textgan_bench.results.selection import Selection
+    from textgan_bench.results.suites import StoredSuite
 
 log = logging.getLogger(__name__)
 
@@ -21,13 +23,14 @@ def open_comparisons(
     earlier: bool = False,
 ) -> list[Comparison]:
     """Read the runs that a command's options name, and say where they are not simply those."""
-    from textgan_bench.core.suite import suite_name
     from textgan_bench.results.comparison import compare
     from textgan_bench.results.selection import find_runs
     from textgan_bench.results.store import results_folder
+    from textgan_bench.results.suites import StoredSuite
 
-    name, folder = suite_name(suite), results_folder(results)
-    selections = find_runs(name, folder, budget, reference=reference, earlier=earlier)
+    stored = StoredSuite.named(suite, results_folder(results))
+    name, folder = stored.name, stored.results
+    selections = find_runs(stored, budget, reference=reference, earlier=earlier)
     first = selections[0]
     if first.source == "reference":
         log.info(
@@ -39,16 +42,25 @@ def open_comparisons(
         log.info(
             "Showing the %s budget. --budget also takes: %s.", first.budget, ", ".join(first.other_budgets)
         )
+    _note_hidden(first)
     return [compare(selection, checkpoint) for selection in selections]
 
 
-def print_table(suite: str, results: Path, budget: str) -> None:
-    """Print the default table of the runs stored under a suite's name."""
+def _note_hidden(selection: Selection) -> None:
+    if selection.hidden:
+        log.info(
+            "The data has changed, so earlier runs of %s are hidden. `table --all` shows them.",
+            ", ".join(selection.hidden),
+        )
+
+
+def print_table(suite: StoredSuite, budget: str) -> None:
+    """Print the default table of a suite's stored runs."""
     from textgan_bench.report.tables.comparisons import full_table
     from textgan_bench.report.tables.terminal import print_tables
     from textgan_bench.results.comparison import compare
     from textgan_bench.results.selection import find_runs
 
-    print_tables(
-        [full_table([compare(selection, "final") for selection in find_runs(suite, results, budget)])]
-    )
+    selections = find_runs(suite, budget)
+    _note_hidden(selections[0])
+    print_tables([full_table([compare(selection, "final") for selection in selections])])

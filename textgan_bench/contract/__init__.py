@@ -1,1 +1,1 @@
-"""The checks that every method must pass, on corpora small enough to enumerate."""
+"""The checks that every method, task and metric must pass."""

@@ -12,7 +12,9 @@ from textgan_bench.core.method import Method
 from textgan_bench.core.sentences import Dataset, Sentences, Vocabulary
 from textgan_bench.core.settings import Settings
 from textgan_bench.core.suite import Suite, SuiteFile
+from textgan_bench.core.task import open_task
 from textgan_bench.planning.experiment import Experiment
+from textgan_bench.results.suites import StoredSuite
 
 TEXT = Vocabulary.of_words(["a", "b"], max_length=3)
 NUMBERS = Vocabulary.of_numbers(size=3, length=3)
@@ -41,16 +43,13 @@ def toy_dataset(vocabulary: Vocabulary) -> Dataset:
     return Dataset(vocabulary, vocabulary.tokens, split(100), split(20), split(20), f"toy{vocabulary.size}")
 
 
-class ToyExperiment(Experiment):
-    oracle = None  # the toy numbers are not the published oracle's
-
-
 def toy_experiment(
     vocabulary: Vocabulary, results: Path, device: str = "cpu", eager: bool = False
 ) -> Experiment:
     file = SuiteFile(evaluation={"samples": 20, "curve_points": 2, "curve_samples": 20})
     suite = Suite("toy", 1, "", {}, {}, (), ("nll_test",), (file,))
-    return ToyExperiment(suite, "smoke", toy_dataset(vocabulary), results, torch.device(device), eager)
+    task, store = open_task(suite), StoredSuite(results, suite.name)
+    return Experiment(suite, "smoke", task, toy_dataset(vocabulary), store, torch.device(device), eager=eager)
 
 
 def toy_settings(method: type[Method], **changes: object) -> Settings:

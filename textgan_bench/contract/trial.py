@@ -11,11 +11,11 @@ from torch import Tensor
 
 from textgan_bench.contract.toy import toy_experiment, toy_settings
 from textgan_bench.core.method import Method
+from textgan_bench.core.score import Training
 from textgan_bench.core.sentences import Vocabulary
 from textgan_bench.planning.experiment import Job
-from textgan_bench.results.record import Training
-from textgan_bench.training.models import evaluating
 from textgan_bench.training.phases import CHECKPOINT, TrainingRun
+from textgan_bench.training.samplers import evaluating
 from textgan_bench.training.train import TRAINING, trained
 from textgan_bench.training.weights import FINAL, SELECTED, weights_path
 
@@ -37,7 +37,7 @@ class Trial:
         experiment, job = toy_experiment(self.vocabulary, self.scratch / name), replace(self.job, seed=seed)
         folder = experiment.folder(job)
         if checkpoint:  # the first attempt's stages stay, as they would after a real stop
-            shutil.copytree(self.scratch / "first", experiment.results, dirs_exist_ok=True)
+            shutil.copytree(self.scratch / "first", experiment.store.results, dirs_exist_ok=True)
             (folder / TRAINING).unlink()
             (folder / CHECKPOINT).write_bytes(checkpoint)
         return folder, trained(job, experiment, run)

@@ -1,6 +1,6 @@
 """The contract between a method and the harness."""
 
-from abc import ABC, abstractmethod
+from abc import abstractmethod
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, ClassVar, Literal, NamedTuple, Protocol, Self, TypeVar
@@ -9,6 +9,7 @@ import torch
 from torch import Tensor
 
 from textgan_bench.core import settings as shared
+from textgan_bench.core.plugin import Plugin
 from textgan_bench.core.sentences import Vocabulary
 
 Stage = TypeVar("Stage", bound="Method")
@@ -82,12 +83,11 @@ class Run(Protocol):
         """A trained copy of another method, under this one's values for the settings that they share."""
 
 
-class Method(ABC):
+class Method(Plugin):
     """A way to train a text generator. The docstring's first line is its citation in listings."""
 
-    name: ClassVar[str]
-    title: ClassVar[str] = ""  # as tables print it; the class's name by default
-    aliases: ClassVar[tuple[str, ...]] = ()
+    kind = "method"
+    starts_from: ClassVar[tuple[type[Method], ...]] = ()  # what `fit` asks `run.pretrained` for
     likelihood: ClassVar[Literal["exact", "estimated"]] = "exact"  # of `log_prob`, if there is one
     baseline: ClassVar[bool] = False  # whether tables judge the other methods against this one
     conservative: ClassVar[bool] = False  # also scored at temperature 2/3, in a starred row
@@ -129,6 +129,17 @@ class Method(ABC):
     @classmethod
     def can(cls, ability: Literal["log_prob", "sample_label", "sample_sketched", "fill"]) -> bool:
         return getattr(cls, ability) is not getattr(Method, ability)
+
+    @classmethod
+    def validate(cls) -> None:
+        super().validate()
+        if not (isinstance(cls.Settings, type) and issubclass(cls.Settings, shared.Settings)):
+            raise TypeError(f"{cls.__name__}.Settings must be a subclass of textgan_bench.Settings")
+        cls.require_one_of("likelihood", cls.likelihood, ("exact", "estimated"))
+        if not (
+            isinstance(cls.starts_from, tuple) and all(issubclass(one, Method) for one in cls.starts_from)
+        ):
+            raise TypeError(f"{cls.__name__}.starts_from must be a tuple of methods, such as (MLE,)")
 
     def networks(self) -> torch.nn.ModuleDict:
         """The torch modules among the method's attributes."""

@@ -1,4 +1,4 @@
-"""Finding methods: in methods/, through other packages' entry points, and by path."""
+"""Finding methods, tasks and metrics: built in, through other packages' entry points, and by path."""
 
 import inspect
 import logging
@@ -7,95 +7,95 @@ import sys
 import traceback
 from collections.abc import Callable
 from functools import cache, partial
-from hashlib import sha256
 from importlib import import_module, invalidate_caches
 from importlib.metadata import entry_points
 from pathlib import Path
 from types import ModuleType
 
 from textgan_bench.core.errors import InputError, unknown
-from textgan_bench.core.method import Method
-from textgan_bench.core.settings import Settings
-from textgan_bench.core.source import METHODS_PACKAGE, code_digest, sources
-
-NO_METHOD = "holds no method: a subclass of Method with a `name`."
+from textgan_bench.core.plugin import Plugin
+from textgan_bench.core.source import digest, is_built_in, plugin_sources, sources
 
 log = logging.getLogger(__name__)
 
 
-class Registry:
-    def __init__(self) -> None:
-        self.methods: dict[str, type[Method]] = {}
+class Registry[Kind: Plugin]:
+    """The built-in and installed plugins of one kind."""
+
+    def __init__(self, kind: type[Kind]) -> None:
+        self.kind = kind
+        self.plugins: dict[str, type[Kind]] = {}
         self.broken: dict[str, str] = {}  # the error of each plugin that failed to import
+        self._by_alias: dict[str, type[Kind]] = {}
 
     def add(self, source: str, load: Callable[[], object], may_be_empty: bool = False) -> None:
         try:
-            found = _methods_in(load())
+            found = _plugins_in(load(), self.kind)
             if not found and not may_be_empty:
-                raise TypeError(f"it {NO_METHOD}")
+                raise TypeError(f"it {_holds_none(self.kind)}")
         except (Exception, SystemExit) as error:
             self.broken[source] = described(error)
             log.warning("The plugin %s failed to import. %s", source, self.broken[source])
             return
-        for method in found:
-            self.refuse_clash(method)
-            self.methods[method.name] = method
+        for plugin in found:
+            self.refuse_clash(plugin)
+            self.plugins[plugin.name] = plugin
+            self._by_alias |= {alias.lower(): plugin for alias in (plugin.name, *plugin.aliases)}
 
-    def refuse_clash(self, method: type[Method]) -> None:
-        for name in (method.name, *method.aliases):
+    def refuse_clash(self, plugin: type[Kind]) -> None:
+        for name in (plugin.name, *plugin.aliases):
             other = self.get(name)
-            if other and _origin(other) != _origin(method):
+            if other and _origin(other) != _origin(plugin):
                 raise InputError(
-                    f"Two methods are named {name!r}: in {_origin(other)} and {_origin(method)}."
+                    f"Two {plugin.kind}s are named {name!r}: in {_origin(other)} and {_origin(plugin)}."
                 )
 
-    def get(self, name: str) -> type[Method] | None:
-        known = {
-            alias.lower(): method
-            for method in self.methods.values()
-            for alias in (method.name, *method.aliases)
-        }
-        return known.get(name.lower())
+    def get(self, name: str) -> type[Kind] | None:
+        return self._by_alias.get(name.lower())
+
+
+def registry[Kind: Plugin](kind: type[Kind]) -> Registry[Kind]:
+    return discover(kind)
 
 
 @cache
-def registry() -> Registry:
-    found = Registry()
-    for module in pkgutil.iter_modules(import_module(METHODS_PACKAGE).__path__):
-        load = partial(import_module, f"{METHODS_PACKAGE}.{module.name}")
-        found.add(f"methods/{module.name}.py", load, may_be_empty=True)  # it may hold shared parts alone
-    for entry in entry_points(group=METHODS_PACKAGE):
+def discover(kind: type[Plugin]) -> Registry:
+    """Import the kind's own package, such as `textgan_bench.tasks`, and the entry points of that name."""
+    found, package = Registry(kind), f"textgan_bench.{kind.kind}s"
+    for module in pkgutil.iter_modules(import_module(package).__path__):
+        if module.name not in getattr(sys.modules[package], "NOT_PLUGINS", ()):
+            source = f"{kind.kind}s/{module.name}{'' if module.ispkg else '.py'}"
+            found.add(source, partial(import_module, f"{package}.{module.name}"), may_be_empty=True)
+    for entry in entry_points(group=package):
         found.add(entry.value, entry.load)
     return found
 
 
-def find_methods(reference: str) -> list[type[Method]]:
-    """The method with this id or alias, or every method in this .py file."""
+def find[Kind: Plugin](kind: type[Kind], reference: str) -> list[type[Kind]]:
+    """The plugin with this id or alias, or every one of this kind in this .py file."""
     if not reference.endswith(".py"):
-        if method := registry().get(reference):
-            return [method]
-        raise unknown("method", reference, registry().methods)
+        if plugin := registry(kind).get(reference):
+            return [plugin]
+        raise unknown(kind.kind, reference, registry(kind).plugins)
+    if found := in_file(kind, reference):
+        return found
+    raise InputError(f"{reference} {_holds_none(kind)}")
+
+
+def in_file[Kind: Plugin](kind: type[Kind], reference: str) -> list[type[Kind]]:
+    """The plugins of this kind that a .py file defines, if any."""
     path = Path(reference).expanduser().resolve()
     if not path.is_file():
         raise InputError(f"There is no file {reference}.")
     if "." in path.stem:
         raise InputError(f"Python cannot import {reference}: leave the dots out of {path.stem!r}.")
     try:
-        found = _methods_in(_import_file(path))
+        found = _plugins_in(_import_file(path), kind)
     except (Exception, SystemExit) as error:
         raise InputError(f"{reference} failed to import. {described(error, path.parent)}") from error
-    if not found:
-        raise InputError(f"{reference} {NO_METHOD}")
-    for method in found:
-        registry().refuse_clash(method)
+    for plugin in found:
+        registry(kind).refuse_clash(plugin)
     return found
-
-
-@cache
-def digest_of(method: type[Method]) -> str:
-    """Taken when the method is found, so that it describes the code that runs and not a later edit."""
-    lineage = [kind for kind in method.__mro__ if issubclass(kind, Method) and kind is not Method]
-    return code_digest(*(Path(inspect.getfile(kind)) for kind in lineage))
 
 
 def described(error: BaseException, folder: Path | None = None) -> str:
@@ -106,35 +106,34 @@ def described(error: BaseException, folder: Path | None = None) -> str:
     return f"{type(error).__name__}: {' '.join(str(error).split())}{place}"
 
 
-def _origin(method: type[Method]) -> str:
-    return f"{Path(inspect.getfile(method)).resolve()} ({method.__qualname__})"
+def _holds_none(kind: type[Plugin]) -> str:
+    return f"holds no {kind.kind}: a subclass of {kind.__name__} with a `name`."
 
 
-def _methods_in(source: object) -> list[type[Method]]:
-    """A module's own methods, or the one class that an entry point names."""
+def _origin(plugin: type[Plugin]) -> str:
+    return f"{Path(inspect.getfile(plugin)).resolve()} ({plugin.__qualname__})"
+
+
+def _plugins_in[Kind: Plugin](source: object, kind: type[Kind]) -> list[type[Kind]]:
+    """The plugins that a module or its submodules define, or the one class that an entry point names."""
     candidates = [source]
     if isinstance(source, ModuleType):
+        prefix = f"{source.__name__}."
         candidates = [
-            one for one in vars(source).values() if getattr(one, "__module__", "") == source.__name__
+            one for one in vars(source).values() if f"{getattr(one, '__module__', '')}.".startswith(prefix)
         ]
-    found = [
-        one for one in candidates if isinstance(one, type) and issubclass(one, Method) and "name" in vars(one)
-    ]
-    for method in found:
-        if inspect.isabstract(method):
-            raise TypeError(f"{method.__name__} lacks {' and '.join(sorted(method.__abstractmethods__))}")
-        if not (isinstance(method.Settings, type) and issubclass(method.Settings, Settings)):
-            raise TypeError(f"{method.__name__}.Settings must be a subclass of textgan_bench.Settings")
-        if not (isinstance(method.name, str) and method.name) or isinstance(method.aliases, str):
-            raise TypeError(f"{method.__name__} needs a string as its name, and a tuple as its aliases")
-        digest_of(method)
-    return list(dict.fromkeys(found))
+    found = [one for one in candidates if isinstance(one, type) and issubclass(one, kind)]
+    found = [one for one in dict.fromkeys(found) if "name" in vars(one)]
+    for plugin in found:
+        plugin.validate()
+        if not is_built_in(plugin):
+            plugin_sources(plugin)  # read now, so that it is the code that runs and not a later edit
+    return found
 
 
 def _import_file(path: Path) -> ModuleType:
-    """As part of a package made of its folder. Its name follows the code, so an edit loads afresh."""
-    key = sha256(f"{path} {code_digest(path)}".encode()).hexdigest()
-    package = ModuleType(f"textgan_bench_plugin_{key[:12]}")
+    """Import a file as part of a package made of its folder. An edited file gets a new package name."""
+    package = ModuleType(f"textgan_bench_plugin_{digest([str(path), *sources(path).values()])[:12]}")
     package.__path__ = [str(path.parent)]
     if sys.modules.setdefault(package.__name__, package) is package:
         _forget_neighbours(path)

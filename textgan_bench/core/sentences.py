@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from hashlib import sha256
 from itertools import chain, pairwise
 from typing import Self
 
@@ -43,6 +44,10 @@ class Sentences:
         starts, lengths = self.offsets[:-1][rows], self.lengths[rows]
         shifts = np.repeat(starts - (np.cumsum(lengths) - lengths), lengths)
         return self.from_lengths(self.ids[np.arange(len(shifts)) + shifts], lengths)
+
+    def evenly(self, n: int) -> Self:
+        """At most n sentences, evenly spaced, since a file's head is seldom typical of it."""
+        return self[np.arange(min(n, len(self))) * max(n, len(self)) // n]
 
 
 @dataclass(frozen=True)
@@ -120,6 +125,16 @@ class Vocabulary:
         kept = ~np.logical_or.accumulate(stops, axis=1)
         return Sentences.from_lengths(tokens[kept], kept.sum(axis=1))
 
+    def restricted(self, sentences: Sentences) -> Sentences:
+        """The sentences with every word that a model cannot write made unknown."""
+        if self.unknown is None:
+            return sentences
+        return Sentences(np.where(sentences.ids < self.size, sentences.ids, self.unknown), sentences.offsets)
+
+    def scored_tokens(self, sentences: Sentences) -> int:
+        """The words and end tokens that a likelihood scores. A sentence that is cut has no end token."""
+        return int(np.minimum(sentences.lengths + self.has_end, self.max_length).sum())
+
     def decode(self, sentences: Sentences) -> list[str]:
         return [self.separator.join(self.tokens[token] for token in sentence) for sentence in sentences]
 
@@ -134,6 +149,19 @@ class Dataset:
     validation: Sentences
     test: Sentences
     digest: str  # changes with anything above or below, except the notes
-    tokenizer: str = "whitespace"
+    tokenizer: str | None = None  # None where the data was never raw text
     train_labels: np.ndarray | None = None  # an index into `vocabulary.labels` for each training sentence
     notes: tuple[str, ...] = ()  # what was dropped or cut, and why
+
+    @classmethod
+    def of(cls, vocabulary: Vocabulary, train: Sentences, validation: Sentences, test: Sentences) -> Self:
+        """A dataset whose splits hold only the vocabulary's tokens."""
+        splits = (train, validation, test)
+        digest = sha256(b"".join(split.ids.astype("<i4").tobytes() for split in splits))
+        if vocabulary.has_end:
+            digest.update(repr([vocabulary.tokens, *(split.lengths.tolist() for split in splits)]).encode())
+        return cls(vocabulary, vocabulary.tokens, *splits, digest.hexdigest())
+
+    def decode(self, sentences: Sentences) -> list[str]:
+        """Sentences as text, rare words included."""
+        return [self.vocabulary.separator.join(self.lexicon[id] for id in ids) for ids in sentences]

@@ -1,19 +1,43 @@
-"""A digest of the code that decides a method's results, so that edited code never meets stale results."""
+"""Reading the code that decides a plugin's results, without its comments, docstrings and layout."""
 
 import ast
-from collections.abc import Iterator
+import inspect
+from collections.abc import Iterable, Iterator
 from functools import cache
 from hashlib import sha256
 from importlib.resources import files
 from pathlib import Path
 
+from textgan_bench.core.plugin import Plugin
+
 METHODS_PACKAGE = "textgan_bench.methods"
-NETWORKS = Path(__file__).parents[1] / "nn"
 
 
-def code_digest(*paths: Path) -> str:
-    """Of these files' `sources` and the shared networks."""
-    return sha256("\0".join([*sources(*paths).values(), _folder_digest(NETWORKS)]).encode()).hexdigest()
+def digest(parts: Iterable[str]) -> str:
+    return sha256("\0".join(parts).encode()).hexdigest()
+
+
+def is_built_in(plugin: type[Plugin]) -> bool:
+    return plugin.__module__.startswith("textgan_bench.")
+
+
+@cache
+def plugin_sources(plugin: type[Plugin]) -> dict[Path, str]:
+    """The `sources` of a plugin and of its base classes, other than the harness's own."""
+    lineage = [
+        base
+        for base in plugin.__mro__
+        if issubclass(base, Plugin) and (not is_built_in(base) or base.__module__.startswith(METHODS_PACKAGE))
+    ]
+    return sources(*(Path(inspect.getfile(base)) for base in lineage))
+
+
+def plugin_digest(plugin: type[Plugin]) -> str:
+    return digest(plugin_sources(plugin).values())
+
+
+def bare_code(file: Path) -> str:
+    return _without_comments(ast.parse(file.read_bytes(), file))
 
 
 def sources(*paths: Path) -> dict[Path, str]:
@@ -27,12 +51,6 @@ def sources(*paths: Path) -> dict[Path, str]:
                 waiting += _imported_files(tree, file.parent, first.parent)
                 codes[file] = _without_comments(tree)
     return codes
-
-
-@cache
-def _folder_digest(folder: Path) -> str:
-    codes = sorted(_without_comments(ast.parse(path.read_bytes())) for path in folder.rglob("*.py"))
-    return sha256("\0".join(codes).encode()).hexdigest()
 
 
 def _without_comments(tree: ast.Module) -> str:
@@ -60,7 +78,7 @@ def _imported_files(tree: ast.Module, folder: Path, top: Path) -> Iterator[Path]
 
 
 def _starts(name: str, level: int, folder: Path, top: Path) -> Iterator[tuple[Path, list[str]]]:
-    """The folders that this name could lead from, if it is one of the method's own, and the way from each."""
+    """The folders that this name could lead from, if it is one of the plugin's own, and the way from each."""
     parts = [part for part in name.split(".") if part]
     if level:
         yield folder.joinpath(*[".."] * (level - 1)), parts

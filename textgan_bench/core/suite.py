@@ -69,11 +69,13 @@ class Suite:
     name: str
     version: int
     description: str
-    data: dict[str, Any]  # checked by the data package, which knows the keys
+    data: dict[str, Any]  # checked by the task that `source` names
     data_folders: dict[str, Path]  # for each key of `data`, the folder that a relative path starts from
     entries: tuple[Entry, ...]
     metrics: tuple[str, ...]
     files: tuple[SuiteFile, ...]  # the suites that it extends, then itself
+    path: Path | None = None  # the user's file that it was opened from; None for a built-in suite
+    added_metrics: tuple[str, ...] = ()  # from --metric
 
     def layers(self, budget: Budget) -> Iterator[Layer]:
         """Later layers win: each file's budget over its own values, and each file over what it extends."""
@@ -99,23 +101,28 @@ def built_in_suites() -> list[str]:
 
 
 def load_suite(source: str | Path, **data: Any) -> Suite:
-    """Open a built-in name, a YAML path or a corpus file. `data` overrides keys of its data section."""
+    """Open a built-in name, a YAML file, a task's .py file or a corpus. `data` overrides its data section."""
     path = _locate(str(source), Path())
     if path.suffix.lower() in YAML_SUFFIXES:
         suite = _read(path, ())
     else:
-        suite = _read(BUILT_IN / "bases" / "text.yaml", ())
-        suite = replace(suite, name=path.name, description="", data=suite.data | {"train": str(path)})
+        base, key = file_suite(path)
+        suite = _read(BUILT_IN / "bases" / f"{base}.yaml", ())
+        suite = replace(suite, name=path.name, description="", data=suite.data | {key: str(path)})
     merged = suite.data | {key: value for key, value in data.items() if value is not None}
-    return replace(suite, data=merged, data_folders=dict.fromkeys(merged, Path()) | suite.data_folders)
+    folders = dict.fromkeys(merged, Path()) | suite.data_folders
+    return replace(suite, data=merged, data_folders=folders, path=None if _is_built_in(path) else path)
 
 
-def suite_name(source: str | Path) -> str:
-    """The name that a suite's results are stored under. They stay readable when its file is gone."""
-    path = Path(source)
-    if path.suffix.lower() in YAML_SUFFIXES:
-        return load_suite(path).name if path.is_file() else path.stem
-    return path.name
+def file_suite(path: Path) -> tuple[str, str]:
+    """For a task's file or a corpus: the suite that it extends, and the key of `data` that names it."""
+    return ("common", "source") if path.suffix == ".py" else ("text", "train")
+
+
+def _is_built_in(path: Path) -> bool:
+    """A checkout's copy of a built-in suite is that suite, wherever the package is installed."""
+    twins = (twin for twin in BUILT_IN.rglob("*.yaml") if twin.name == path.name)
+    return any(twin.read_bytes() == path.read_bytes() for twin in twins)
 
 
 def _locate(source: str, folder: Path) -> Path:
@@ -145,12 +152,11 @@ def _read(path: Path, children: tuple[Path, ...]) -> Suite:
     base = Suite("", 1, "", {}, {}, (), (), ())
     if file.extends:
         base = _read(_locate(file.extends, path.parent), (*children, path.resolve()))
-    entries = [
-        entry.model_copy(update={"method": str(path.parent / entry.method)})
-        if entry.method.endswith(".py")
-        else entry
-        for entry in file.methods or ()
-    ]
+
+    def located(reference: str) -> str:
+        return str(path.parent / reference) if reference.endswith(".py") else reference
+
+    entries = [entry.model_copy(update={"method": located(entry.method)}) for entry in file.methods or ()]
     return Suite(
         name=file.name or path.stem,
         version=file.version,
@@ -158,6 +164,6 @@ def _read(path: Path, children: tuple[Path, ...]) -> Suite:
         data=base.data | file.data,
         data_folders=base.data_folders | dict.fromkeys(file.data, path.parent),
         entries=tuple(entries) or base.entries,
-        metrics=tuple(file.metrics or base.metrics),
+        metrics=tuple(map(located, file.metrics or ())) or base.metrics,
         files=(*base.files, file),
     )

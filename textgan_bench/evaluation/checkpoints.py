@@ -1,122 +1,80 @@
-"""Scoring saved weights. A stored score is kept as long as its signature holds."""
+"""Scoring a run's saved weights into its record. A stored score is kept as long as its signature holds."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from time import perf_counter
-from typing import NoReturn
+from typing import NamedTuple, NoReturn
 
 from textgan_bench.core.files import write_atomically
+from textgan_bench.core.metric import Metric, MetricInputs, Sampler
 from textgan_bench.core.score import Frontier, Score
 from textgan_bench.evaluation.frontier import frontier_signature, measure_frontier
-from textgan_bench.evaluation.sample_files import has_samples, write_samples, write_true_samples
-from textgan_bench.evaluation.scores import compute, signature
-from textgan_bench.metrics.evidence import Evidence, Writer
-from textgan_bench.metrics.registry import METRICS, OUTPUT_RATES, get_metric
+from textgan_bench.evaluation.sample_files import has_samples, write_samples, write_sketches
+from textgan_bench.evaluation.scores import compute
 from textgan_bench.planning.experiment import Experiment, Job
 from textgan_bench.results.record import Checkpoint, Record
-from textgan_bench.results.store import SAMPLES
-from textgan_bench.training.models import held_out_writer, method_writer
-from textgan_bench.training.weights import BALANCED, FINAL, SELECTED, load_method, weights_path
+from textgan_bench.results.store import RECORD
+from textgan_bench.training.samplers import method_sampler, metric_inputs, oracle_sampler
+from textgan_bench.training.train import stored_checkpoints
+from textgan_bench.training.weights import FINAL, load_method, weights_path
 
 CONSERVATIVE_TEMPERATURE = 2 / 3
 CHECKPOINTS: tuple[Checkpoint, ...] = ("final", "selected")
 DRAFT = "scoring.json"  # the record so far, while scoring takes long
 DRAFT_SECONDS = 10.0
 
-# Scores that are sums of others at a checkpoint chosen on validation data.
-AT_BEST = {"nll_test_best": (SELECTED, ["nll_test"]), "nll_sum_best": (BALANCED, ["nll_oracle", "nll_test"])}
-FROM_TRAINING = ("parameters", "seconds_per_epoch", "train_seconds")
+
+class Slot(NamedTuple):
+    """One score that a record should hold."""
+
+    checkpoint: Checkpoint
+    metric: Metric
+    temperature: float
+
+    def scores_in(self, record: Record) -> dict[str, Score]:
+        scores = record.scores if self.temperature == 1 else record.conservative_scores
+        return scores.setdefault(self.checkpoint, {})
 
 
-def columns(experiment: Experiment) -> list[str]:
-    rates = OUTPUT_RATES if experiment.dataset.vocabulary.has_end else ()
-    return [get_metric(id).id for id in dict.fromkeys([*experiment.suite.metrics, *rates])]
+class Scorer:
+    """Measures one set of weights, each signature once."""
 
+    def __init__(self, inputs: MetricInputs) -> None:
+        self.inputs = {one: replace(inputs, temperature=one) for one in (1.0, CONSERVATIVE_TEMPERATURE)}
+        self.scores: dict[str, Score] = {}  # by signature
+        self.frontiers: dict[str, Frontier | None] = {}
 
-class Sitting:
-    """One set of weights and all that is known of it, so that equal checkpoints are measured once."""
+    def score(self, metric: Metric, temperature: float) -> Score:
+        inputs = self.inputs[temperature]
+        if (signature := metric.signature(inputs)) not in self.scores:
+            self.scores[signature] = compute([metric], inputs)[metric.name]
+        return self.scores[signature]
 
-    def __init__(self, evidence: Evidence) -> None:
-        self.evidence = evidence
-        self.known: dict[str, Score] = {}  # by signature
-        self.frontier: Frontier | None = None
-
-    def remember(self, scores: dict[str, Score], frontier: Frontier | None = None) -> None:
-        self.known |= {score.signature: score for score in scores.values()}
-        self.frontier = self.frontier or frontier
-
-    def scores(self, ids: Iterable[str], temperature: float = 1.0) -> dict[str, Score]:
-        evidence = replace(self.evidence, temperature=temperature)
-        signatures = {id: signature(id, evidence) for id in ids if METRICS[id].computed}
-        self.remember(
-            compute([id for id, signed in signatures.items() if signed not in self.known], evidence)
-        )
-        return {id: self.known[signed] for id, signed in signatures.items()}
-
-    def summed(self, id: str) -> Score:
-        ids, signed = AT_BEST[id][1], _summed_signature(id, self.evidence)
-        if signed not in self.known:
-            parts = self.scores(ids).values()
-            reason = next((part.reason for part in parts if part.value is None), None)
-            value = None if reason else sum(part.value or 0 for part in parts)
-            self.known[signed] = Score(value=value, signature=signed, reason=reason)
-        return self.known[signed]
-
-    def measured_frontier(self) -> Frontier | None:
-        if not self.frontier or self.frontier.signature != frontier_signature(self.evidence):
-            self.frontier = measure_frontier(self.evidence)
-        return self.frontier
-
-
-def is_scored(record: Record, job: Job, experiment: Experiment) -> bool:
-    """Whether the record holds all that the suite asks for now. It takes no model and no GPU."""
-    if record.error or not record.scores or not has_samples(experiment.folder(job), experiment):
-        return False
-    # Signatures depend on what a writer can do, and never call it.
-    writer = Writer(_never, _never if job.method.can("log_prob") else None)
-    oracle = None if experiment.dataset.vocabulary.has_end else Writer(_never, _never)
-    evidence = Evidence(writer, experiment.dataset, experiment.evaluation, oracle)
-    cooler = replace(evidence, temperature=CONSERVATIVE_TEMPERATURE)
-    for checkpoint in CHECKPOINTS:
-        scores, starred = record.scores.get(checkpoint, {}), record.conservative_scores.get(checkpoint, {})
-        for id in columns(experiment):
-            found: list[tuple[Score | Frontier | None, str]] = []
-            if METRICS[id].computed or id in FROM_TRAINING:
-                found.append((scores.get(id), signature(id, evidence)))
-            if METRICS[id].computed and job.method.conservative:
-                found.append((starred.get(id), signature(id, cooler)))
-            if id in AT_BEST:
-                found.append((scores.get(id), _summed_signature(id, evidence)))
-            if id == "frontier_gain" and (writer.log_prob or not oracle):  # the oracle's needs likelihoods
-                found.append((record.frontiers.get(checkpoint), frontier_signature(evidence)))
-            if any(stored is None or stored.signature != signed for stored, signed in found):
-                return False
-    return True
-
-
-def _never(*_: object) -> NoReturn:
-    raise AssertionError("A signature must not run the model.")
-
-
-def _summed_signature(id: str, evidence: Evidence) -> str:
-    return f"{id}|{'+'.join(signature(part, evidence) for part in AT_BEST[id][1])}"
-
-
-def forget_scores(record: Record, folder: Path) -> None:
-    record.scores, record.conservative_scores, record.frontiers, record.scoring_seconds = {}, {}, {}, 0.0
-    (folder / SAMPLES).unlink(missing_ok=True)
+    def frontier(self, axes: Sequence[Metric]) -> Frontier | None:
+        if (signature := frontier_signature(axes, self.inputs[1.0])) not in self.frontiers:
+            self.frontiers[signature] = measure_frontier(axes, self.inputs[1.0])
+        return self.frontiers[signature]
 
 
 def score_run(record: Record, job: Job, experiment: Experiment) -> None:
     """Bring the record's scores up to date with the suite, and write the samples beside it."""
     folder, began = experiment.folder(job), perf_counter()
-    with suppress(OSError, ValueError):
-        draft = Record.model_validate_json((folder / DRAFT).read_bytes())
-        if draft.training == record.training:
-            record.scores, record.conservative_scores = draft.scores, draft.conservative_scores
-            record.frontiers, record.scoring_seconds = draft.frontiers, draft.scoring_seconds
+    scorers: dict[str, Scorer] = {}
+    by_content: dict[bytes, Scorer] = {}  # checkpoints are often the same weights
+    for checkpoint in stored_checkpoints(experiment):
+        path = weights_path(folder, checkpoint)
+        if (content := path.read_bytes()) not in by_content:
+            method = load_method(job.method, job.settings, path, experiment.device)
+            inputs = metric_inputs(
+                method_sampler(method, job.seed, experiment.device, frozen=True), experiment
+            )
+            by_content[content] = Scorer(replace(inputs, training=record.training))
+            if checkpoint == FINAL and not has_samples(folder, inputs.evaluation):
+                write_sketches(folder, method, job.seed, experiment.device)
+                write_samples(folder, inputs)
+        scorers[checkpoint] = by_content[content]
 
     def keep_draft() -> None:
         nonlocal began
@@ -124,70 +82,90 @@ def score_run(record: Record, job: Job, experiment: Experiment) -> None:
             record.scoring_seconds, began = record.scoring_seconds + seconds, began + seconds
             write_atomically(folder / DRAFT, record.model_dump_json())
 
-    by_content: dict[bytes, Sitting] = {}
-    sittings = {}
-    for checkpoint in (FINAL, SELECTED, BALANCED):
-        path = weights_path(folder, checkpoint)
-        if checkpoint == BALANCED and not experiment.oracle:
-            path = weights_path(folder, FINAL)
-        method = load_method(job.method, job.settings, path, experiment.device)
-        sitting = Sitting(
-            experiment.evidence(method_writer(method, job.seed, experiment.device, remember=True))
-        )
-        sittings[checkpoint] = by_content.setdefault(path.read_bytes(), sitting)
-        if checkpoint == FINAL and not has_samples(folder, experiment):
-            write_samples(folder, method, sitting.evidence, job, experiment)
-    _fill(record, sittings, job.method.conservative, measured=keep_draft)
-    for id in record.metrics:
-        if id in FROM_TRAINING:
-            value = getattr(record.training, id)
-            signed = signature(id, sittings[FINAL].evidence)
-            for scores in (*record.scores.values(), *record.conservative_scores.values()):
-                scores[id] = Score(
-                    value=value, signature=signed, reason="no steps" if value is None else None
-                )
+    earlier = [one for one in _stored_records(experiment.same_runs(job)) if one.training == record.training]
+    record.scoring_seconds = max(one.scoring_seconds for one in [record, *earlier])
+    slots = _slots(experiment.metrics, job.method.conservative)
+    _fill(record, slots, experiment.axes, scorers, earlier, after_each=keep_draft)
     record.scoring_seconds += perf_counter() - began
 
 
-def score_truth(record: Record, folder: Path, experiment: Experiment) -> None:
+def score_first_row(record: Record, folder: Path, experiment: Experiment) -> None:
     """The same for the row that a table starts with: the oracle, or held-out text."""
-    sitting = Sitting(experiment.evidence(experiment.oracle or held_out_writer(experiment.dataset)))
-    _fill(
-        record,
-        dict.fromkeys((FINAL, SELECTED, BALANCED), sitting),
-        False,
-        sweep=experiment.oracle is not None,
-    )
-    if not has_samples(folder, experiment):
-        write_true_samples(folder, sitting.evidence)
+    oracle = oracle_sampler(experiment.oracle, experiment.device)
+    inputs = metric_inputs(oracle or Sampler(lambda n, _: experiment.dataset.validation[:n]), experiment)
+    slots = _slots([metric for metric in experiment.metrics if "run" not in metric.needs])
+    _fill(record, slots, experiment.axes if oracle else [], {FINAL: Scorer(inputs)}, [record])
+    if not has_samples(folder, inputs.evaluation):
+        write_samples(folder, inputs)
+
+
+def is_scored(record: Record, job: Job, experiment: Experiment) -> bool:
+    """Whether the record holds all that the suite asks for now. It takes no model and no GPU."""
+    if record.error or not record.scores or not has_samples(experiment.folder(job), experiment.evaluation):
+        return False
+    model = Sampler(_never, _never if job.method.can("log_prob") else None)
+    oracle = Sampler(_never, _never) if experiment.oracle else None
+    inputs = MetricInputs(model, experiment.dataset, experiment.evaluation, oracle)
+    wanted: list[tuple[Score | Frontier | None, str]] = [
+        (
+            slot.scores_in(record).get(slot.metric.name),
+            slot.metric.signature(replace(inputs, temperature=slot.temperature)),
+        )
+        for slot in _slots(experiment.metrics, job.method.conservative)
+    ]
+    if experiment.axes and not any(inputs.lacking(axis.needs) for axis in experiment.axes):
+        signature = frontier_signature(experiment.axes, inputs)
+        wanted += [(record.frontiers.get(checkpoint), signature) for checkpoint in CHECKPOINTS]
+    return all(stored is not None and stored.signature == signature for stored, signature in wanted)
+
+
+def _never(*_: object) -> NoReturn:
+    raise AssertionError("A signature must not run the model.")
+
+
+def _slots(metrics: Sequence[Metric], conservative: bool = False) -> list[Slot]:
+    return [
+        Slot(checkpoint, metric, temperature)
+        for checkpoint in CHECKPOINTS
+        for temperature in [1.0, CONSERVATIVE_TEMPERATURE][: 1 + conservative]
+        for metric in metrics
+        if "frontier" not in metric.needs and (temperature == 1 or not metric.checkpoint)
+    ]
+
+
+def _stored_records(folders: Sequence[Path]) -> Iterator[Record]:
+    for path in (folder / name for folder in folders for name in (RECORD, DRAFT)):
+        with suppress(OSError, ValueError):
+            yield Record.model_validate_json(path.read_bytes())
 
 
 def _fill(
     record: Record,
-    sittings: dict[str, Sitting],
-    conservative: bool,
-    sweep: bool = True,
-    measured: Callable[[], None] = lambda: None,
+    slots: Sequence[Slot],
+    axes: Sequence[Metric],
+    scorers: dict[str, Scorer],
+    earlier: Sequence[Record],
+    after_each: Callable[[], None] = lambda: None,
 ) -> None:
+    """Measure whatever `earlier` records of the same weights lack. A missing checkpoint is the final one."""
+
+    def scorer(checkpoint: str) -> Scorer:
+        return scorers.get(checkpoint, scorers[FINAL])
+
+    for stored in earlier:
+        for slot in slots:
+            if score := slot.scores_in(stored).get(slot.metric.name):
+                scorer(slot.metric.checkpoint or slot.checkpoint).scores[score.signature] = score
+        for checkpoint, curve in stored.frontiers.items():
+            scorer(checkpoint).frontiers[curve.signature] = curve
     for checkpoint in CHECKPOINTS:
-        stored = record.scores.setdefault(checkpoint, {})
-        sittings[checkpoint].remember(stored, record.frontiers.get(checkpoint))
-        sittings[checkpoint].remember(record.conservative_scores.get(checkpoint, {}))
-        for id in stored.keys() & AT_BEST:
-            sittings[AT_BEST[id][0]].remember({id: stored[id]})
-    for checkpoint in CHECKPOINTS:
-        sitting = sittings[checkpoint]
-        record.scores[checkpoint] |= sitting.scores(record.metrics)
-        measured()
-        if conservative:
-            record.conservative_scores[checkpoint] = sitting.scores(record.metrics, CONSERVATIVE_TEMPERATURE)
-            measured()
-        if sweep and "frontier_gain" in record.metrics:
-            record.frontiers.pop(checkpoint, None)
-            if frontier := sitting.measured_frontier():
-                record.frontiers[checkpoint] = frontier
-            measured()
-    for id in record.metrics:
-        if id in AT_BEST:
-            for scores in record.scores.values():
-                scores[id] = sittings[AT_BEST[id][0]].summed(id)
+        record.scores.setdefault(checkpoint, {})
+    for slot in slots:
+        measured = scorer(slot.metric.checkpoint or slot.checkpoint).score(slot.metric, slot.temperature)
+        slot.scores_in(record)[slot.metric.name] = measured
+        after_each()
+    for checkpoint in CHECKPOINTS if axes else ():
+        record.frontiers.pop(checkpoint, None)
+        if frontier := scorer(checkpoint).frontier(axes):
+            record.frontiers[checkpoint] = frontier
+        after_each()

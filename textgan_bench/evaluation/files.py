@@ -6,26 +6,20 @@ from os import PathLike
 from pathlib import Path
 
 from textgan_bench.core.errors import InputError, unknown
+from textgan_bench.core.metric import Metric, MetricInputs, Sampler
 from textgan_bench.core.score import Score
 from textgan_bench.core.sentences import Dataset
-from textgan_bench.core.settings import BUDGETS, Budget, Evaluation
+from textgan_bench.core.settings import BUDGETS, Budget
 from textgan_bench.core.suite import load_suite
+from textgan_bench.core.task import Task, find_metrics, open_task
 from textgan_bench.evaluation.scores import compute
-from textgan_bench.metrics.evidence import Evidence, Writer
-from textgan_bench.metrics.registry import METRICS, get_metric
-from textgan_bench.text.corpus import load_dataset
-from textgan_bench.text.samples import dataset_from_files, read_samples
-from textgan_bench.text.section import is_synthetic
+from textgan_bench.results.columns import Columns
+from textgan_bench.text.samples import dataset_from_files
 
 Location = str | PathLike[str]
 Texts = Location | Sequence[str]
 
-NEED_A_MODEL = ("nll_test", "nll_test_padded", "jsd", "jsd_token")
-NEED_TRAINING_TEXT = ("novelty", "fluency", "wmd", "ewmd_train", "copy_rate")
-USE_A_DEVICE = ("nll_oracle", "ewmd_test", "ewmd_train", "mauve")
-# The defaults are the metrics that take seconds and, on text, need no torch.
-SYNTHETIC_DEFAULTS = ("nll_oracle", "self_bleu4", "distinct1", "distinct2", "distinct3", "repeat_rate")
-TEXT_FAMILIES = ("bleu", "jaccard", "perplexity", "overlap", "rates")
+NEEDS_A_MODEL = {"likelihood", "run", "frontier"}
 
 
 def score(
@@ -46,7 +40,7 @@ def score(
     Returns a value for each metric id, or None where the metric is undefined. The budget sets how much work
     eWMD and WMD do; every other metric reads all the samples.
     """
-    scores = signed_scores(
+    scores, _ = signed_scores(
         samples, suite, test, train, metrics, tokenizer, budget, data_dir, device, mauve_model
     )
     return {id: result.value for id, result in scores.items()}
@@ -63,32 +57,31 @@ def signed_scores(
     data_dir: Location | None,
     device: str | None,
     mauve_model: str | None,
-) -> dict[str, Score]:
-    """As `score`, with each value's signature and details."""
+) -> tuple[dict[str, Score], Columns]:
+    """As `score`, with each value's signature and details, and each metric's description."""
     if budget not in BUDGETS:
         raise unknown("budget", budget, BUDGETS)
-    ids = [metrics] if isinstance(metrics, str) else list(metrics or ())
-    for id in ids:
-        _check_metric(id, has_training_text=suite is not None or train is not None)
-    dataset, evaluation = _references(suite, test, train, tokenizer, budget, data_dir)
-    sentences, dataset = read_samples(_source(samples), dataset)
-    ids = ids or _default_metrics(dataset, has_limit=suite is not None)
-    changes = {
-        "samples": len(sentences),
-        "jaccard_samples": len(sentences),
-        "mauve_model": mauve_model or evaluation.mauve_model,
-    }
-    evidence = Evidence(Writer(lambda n, _: sentences[:n]), dataset, evaluation.model_copy(update=changes))
-    if device or set(ids) & set(USE_A_DEVICE):
-        evidence = _with_device(evidence, device)
-    return compute(ids, evidence)
+    chosen = find_metrics([metrics] if isinstance(metrics, str) else metrics or ())
+    for metric in chosen:
+        _check_metric(metric, has_training_text=suite is not None or train is not None)
+    task, dataset = _references(suite, test, train, tokenizer, data_dir)
+    sentences, dataset = task.read_samples(_source(samples), dataset)
+    chosen = chosen or _default_metrics(task, dataset, has_limit=suite is not None)
+    changes = {"samples": len(sentences), "jaccard_samples": len(sentences)}
+    evaluation = task.suite.evaluation(budget).model_copy(
+        update=changes | ({"mauve_model": mauve_model} if mauve_model else {})
+    )
+    inputs = MetricInputs(Sampler.of(sentences), dataset, evaluation)
+    if device or any({"device", "oracle"} & set(metric.needs) for metric in chosen):
+        inputs = _on_device(inputs, task, device)
+    return compute(chosen, inputs), Columns({metric.name: metric.info() for metric in chosen})
 
 
-def _check_metric(id: str, has_training_text: bool) -> None:
-    if id in NEED_A_MODEL or not get_metric(id).computed:
-        raise InputError(f"{id} needs the model itself; samples alone do not give it.")
-    if id in NEED_TRAINING_TEXT and not has_training_text:
-        raise InputError(f"{id} needs training text. Give --train or --suite.")
+def _check_metric(metric: Metric, has_training_text: bool) -> None:
+    if NEEDS_A_MODEL & set(metric.needs):
+        raise InputError(f"{metric.name} needs the model itself; samples alone do not give it.")
+    if "train" in metric.needs and not has_training_text:
+        raise InputError(f"{metric.name} needs training text. Give --train or --suite.")
 
 
 def _references(
@@ -96,38 +89,38 @@ def _references(
     test: Texts | None,
     train: Texts | None,
     tokenizer: str | None,
-    budget: Budget,
     data_dir: Location | None,
-) -> tuple[Dataset, Evaluation]:
+) -> tuple[Task, Dataset]:
     if suite is None:
         if test is None:
             raise InputError("Say what to score against: give --suite or --test.")
         training = None if train is None else _source(train)
-        dataset = dataset_from_files(_source(test), training, tokenizer)
-        return dataset, load_suite("text").evaluation(budget)
+        return open_task(load_suite("text")), dataset_from_files(_source(test), training, tokenizer)
     if test is not None or train is not None:
         raise InputError("A suite brings its own text. Give either --suite, or --test and --train.")
-    loaded = load_suite(Path(suite))
-    if not is_synthetic(loaded):
-        loaded = load_suite(Path(suite), tokenizer=tokenizer)
-    return load_dataset(loaded, None if data_dir is None else Path(data_dir)), loaded.evaluation(budget)
+    folder = None if data_dir is None else Path(data_dir)
+    task = open_task(load_suite(Path(suite)), folder)
+    if tokenizer and "tokenizer" in task.Settings.model_fields:
+        task = open_task(load_suite(Path(suite), tokenizer=tokenizer), folder)
+    return task, task.dataset
 
 
 def _source(texts: Texts) -> Path | Sequence[str]:
     return Path(texts) if isinstance(texts, str | PathLike) else texts
 
 
-def _default_metrics(dataset: Dataset, has_limit: bool) -> list[str]:
-    if not dataset.vocabulary.has_end:
-        return list(SYNTHETIC_DEFAULTS)
-    left_out = [*(() if len(dataset.train) else NEED_TRAINING_TEXT), *(() if has_limit else ["cut_rate"])]
-    return [id for id, metric in METRICS.items() if metric.family in TEXT_FAMILIES and id not in left_out]
+def _default_metrics(task: Task, dataset: Dataset, has_limit: bool) -> list[Metric]:
+    """Without a suite there is no length limit to reach, and there may be no training text."""
+    return [
+        metric
+        for metric in find_metrics(task.sample_metrics)
+        if (len(dataset.train) or "train" not in metric.needs) and (has_limit or metric.name != "cut_rate")
+    ]
 
 
-def _with_device(evidence: Evidence, wanted: str | None) -> Evidence:
+def _on_device(inputs: MetricInputs, task: Task, name: str | None) -> MetricInputs:
     from textgan_bench.nn.device import choose_device
-    from textgan_bench.training.models import oracle_writer
+    from textgan_bench.training.samplers import oracle_sampler
 
-    device = str(choose_device(wanted))
-    oracle = None if evidence.dataset.vocabulary.has_end else oracle_writer(device)
-    return replace(evidence, device=device, oracle=oracle)
+    device, oracle = choose_device(name), task.oracle()
+    return replace(inputs, device=str(device), oracle=oracle_sampler(oracle, device))

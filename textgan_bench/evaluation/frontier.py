@@ -1,54 +1,54 @@
 """Quality against coverage over a sweep of sampling temperatures."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
+from textgan_bench.core.metric import Metric, MetricInputs, Parameters, sign, temperature_text
 from textgan_bench.core.score import Frontier
-from textgan_bench.evaluation.scores import compute, sign, temperature_text
-from textgan_bench.metrics.bleu import reference_count
-from textgan_bench.metrics.evidence import Evidence
-from textgan_bench.metrics.exam import Recipe
-from textgan_bench.metrics.registry import METRICS
+from textgan_bench.evaluation.scores import compute
 
 
-def frontier_signature(evidence: Evidence) -> str:
-    axes = _axes(evidence)
-    recipe: Recipe = {"axes": ",".join(axes), "n": evidence.evaluation.frontier_samples}
-    if evidence.dataset.vocabulary.has_end:
-        recipe["refs"] = reference_count(evidence)
-    recipe["temps"] = ",".join(map(temperature_text, _temperatures(evidence)))
-    return sign("frontier", recipe, evidence, max(METRICS[id].version for id in axes))
+def frontier_signature(axes: Sequence[Metric], inputs: MetricInputs) -> str:
+    points = _points(inputs)
+    parameters: Parameters = {
+        "axes": ",".join(axis.name for axis in axes),
+        "n": inputs.evaluation.frontier_samples,
+    }
+    for axis in axes:
+        parameters |= axis.parameters(points[0])
+    parameters.pop("test", None)  # it follows from n and the data
+    parameters["temps"] = ",".join(temperature_text(point.temperature) for point in points)
+    return sign(
+        "frontier", parameters, inputs.dataset, "+".join(dict.fromkeys(axis.code_version() for axis in axes))
+    )
 
 
-def measure_frontier(evidence: Evidence) -> Frontier | None:
-    """Temperatures at which either axis is undefined are left out. None if that is all of them."""
-    axes = _axes(evidence)
-    if "nll_test" in axes and evidence.writer.log_prob is None:
+def measure_frontier(axes: Sequence[Metric], inputs: MetricInputs) -> Frontier | None:
+    """`axes` are the quality and the coverage metric. None if no temperature gives both a value."""
+    if any(inputs.lacking(axis.needs) for axis in axes):
         return None
-    n = evidence.evaluation.frontier_samples
-    evaluation = evidence.evaluation.model_copy(update={"samples": n, "likelihood_sentences": n})
-    points = []
-    for temperature in _temperatures(evidence):
-        cooled = replace(evidence, evaluation=evaluation, temperature=temperature)
-        scores = compute(axes, cooled, at_real_size=False)
-        quality, coverage = (scores[id].value for id in axes)
+    measured = []
+    for point in _points(inputs):
+        quality, coverage = (score.value for score in compute(axes, point, at_real_size=False).values())
         if quality is not None and coverage is not None:
-            points.append((temperature, quality, coverage))
-    if not points:
+            measured.append((point.temperature, quality, coverage))
+    if not measured:
         return None
-    temperatures, qualities, coverages = map(list, zip(*points, strict=True))
+    temperatures, qualities, coverages = map(list, zip(*measured, strict=True))
     return Frontier(
-        quality_metric=axes[0],
-        coverage_metric=axes[1],
-        signature=frontier_signature(evidence),
+        quality_metric=axes[0].name,
+        coverage_metric=axes[1].name,
+        signature=frontier_signature(axes, inputs),
         temperatures=temperatures,
         quality=qualities,
         coverage=coverages,
     )
 
 
-def _axes(evidence: Evidence) -> tuple[str, str]:
-    return ("bleu4", "self_bleu4") if evidence.dataset.vocabulary.has_end else ("nll_oracle", "nll_test")
-
-
-def _temperatures(evidence: Evidence) -> list[float]:
-    return sorted(set(evidence.evaluation.temperatures))
+def _points(inputs: MetricInputs) -> list[MetricInputs]:
+    n = inputs.evaluation.frontier_samples
+    evaluation = inputs.evaluation.model_copy(update={"samples": n, "likelihood_sentences": n})
+    return [
+        replace(inputs, evaluation=evaluation, temperature=one)
+        for one in sorted(set(evaluation.temperatures))
+    ]

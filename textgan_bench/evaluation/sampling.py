@@ -14,7 +14,7 @@ from textgan_bench.core.registry import registry
 from textgan_bench.core.sentences import Vocabulary
 from textgan_bench.evaluation.stored_models import CPU
 from textgan_bench.text.tokenizers import Encoder
-from textgan_bench.training.models import CPU_SENTENCES, evaluating
+from textgan_bench.training.samplers import CPU_SENTENCES, evaluating
 
 GAP = "_"
 
@@ -52,7 +52,9 @@ def _require(
     method: Method, ability: Literal["sample_sketched", "sample_label", "fill"], option: str
 ) -> None:
     if not method.can(ability):
-        others = ", ".join(name for name, kind in registry().methods.items() if kind.can(ability)) or "none"
+        others = (
+            ", ".join(name for name, kind in registry(Method).plugins.items() if kind.can(ability)) or "none"
+        )
         raise InputError(f"{method.name} cannot sample with {option}. Methods that can: {others}.")
 
 

@@ -7,11 +7,12 @@ import torch
 
 from textgan_bench.core.errors import InputError, unknown, validated
 from textgan_bench.core.method import Method
-from textgan_bench.core.registry import find_methods, registry
-from textgan_bench.core.suite import YAML_SUFFIXES, load_suite, suite_name
+from textgan_bench.core.registry import find, registry
+from textgan_bench.core.suite import YAML_SUFFIXES, load_suite
 from textgan_bench.results.record import Record
 from textgan_bench.results.selection import select
-from textgan_bench.results.store import DamagedFileError, read_records
+from textgan_bench.results.store import DamagedFileError
+from textgan_bench.results.suites import StoredSuite
 from textgan_bench.training.weights import load_method, weights_path
 
 CPU = torch.device("cpu")
@@ -23,16 +24,14 @@ def stored_model(
     suite: str, reference: str, results: Path, budget: str | None, seed: int | None, checkpoint: str
 ) -> tuple[Method, Record]:
     """The latest run of a label, id, alias or plugin file, at the highest budget where it has one."""
-    name = suite_name(suite)
-    records = {
-        folder: record for folder, record in read_records(results, name).items() if record.position >= 0
-    }
+    stored = StoredSuite.named(suite, results)
+    records = {folder: record for folder, record in stored.records().items() if record.position >= 0}
     if not records:
         raise InputError(
-            f"There are no runs of {name} in {results}. Make one with: "
+            f"There are no runs of {stored.name} in {results}. Make one with: "
             f"textgan-bench run {suite} --method {reference}"
         )
-    in_file = find_methods(reference) if reference.endswith(".py") else []
+    in_file = find(Method, reference) if reference.endswith(".py") else []
     label = _label(reference, in_file, list(records.values()), suite)
     folder, record = _run({at: one for at, one in records.items() if one.label == label}, budget, seed)
     log.info(
@@ -45,7 +44,7 @@ def _label(reference: str, in_file: list[type[Method]], records: list[Record], s
     labels = {record.label for record in records}
     if reference in labels:
         return reference
-    registered = registry().get(reference)
+    registered = registry(Method).get(reference)
     ids = {kind.name for kind in ([registered] if registered else in_file)}
     if not ids:
         raise unknown("method", reference, labels)
@@ -80,11 +79,11 @@ def _run(records: dict[Path, Record], budget: str | None, seed: int | None) -> t
 
 def _kind(record: Record, in_file: list[type[Method]], suite: str) -> type[Method]:
     """Only files that the user names are imported, never one that a stored record points to."""
-    if not in_file and (registered := registry().get(record.method)):
+    if not in_file and (registered := registry(Method).get(record.method)):
         return registered
     if not in_file and Path(suite).suffix.lower() in YAML_SUFFIXES and Path(suite).is_file():
         paths = [entry.method for entry in load_suite(suite).entries if entry.method.endswith(".py")]
-        in_file = [kind for path in paths if Path(path).is_file() for kind in find_methods(path)]
+        in_file = [kind for path in paths if Path(path).is_file() for kind in find(Method, path)]
     for kind in in_file:
         if kind.name == record.method:
             return kind

@@ -31,7 +31,7 @@ def run_batch(
         with fixed_threads():
             if experiment.device.type == "cuda":
                 torch.cuda.set_device(experiment.device)
-            _ = experiment.corpus, experiment.oracle  # made once, before threads ask for them
+            _ = experiment.corpus  # made once, before threads ask for them
             records = side_by_side(runs, experiment.device, at_once)
             torch.cuda.empty_cache()
             return dict(zip(map(str, batch.jobs), records, strict=True))

@@ -9,7 +9,8 @@ from textgan_bench.evaluation.checkpoints import is_scored
 from textgan_bench.planning.experiment import Experiment, Job
 from textgan_bench.results.record import Record
 from textgan_bench.results.selection import REFERENCE
-from textgan_bench.results.store import RECORD, DamagedFileError, read_record, suite_folder
+from textgan_bench.results.store import RECORD, DamagedFileError, read_record
+from textgan_bench.results.suites import StoredSuite
 from textgan_bench.training.phases import CHECKPOINT
 from textgan_bench.training.train import TRAINING
 
@@ -27,10 +28,10 @@ class Planned(NamedTuple):
 
 def state_of(job: Job, experiment: Experiment) -> State:
     folder = experiment.folder(job)
-    if not (folder / TRAINING).exists():
+    if not any((one / TRAINING).exists() for one in experiment.same_runs(job)):
         return "to resume" if (folder / CHECKPOINT).exists() else "to train"
     with suppress(DamagedFileError):
-        if is_scored(read_record(folder), job, experiment):
+        if (folder / TRAINING).exists() and is_scored(read_record(folder), job, experiment):
             return "stored"
     return "to score"
 
@@ -56,8 +57,8 @@ def expected_time(jobs: Sequence[Job], experiment: Experiment, lanes: int) -> st
 def _timed_records(experiment: Experiment) -> list[Record]:
     """The user's own, then the package's."""
     records = []
-    for results in (experiment.results, REFERENCE):
-        for path in (suite_folder(results, experiment.suite.name) / experiment.budget).glob(f"*/{RECORD}"):
+    for folder in (experiment.store.folder, StoredSuite(REFERENCE, experiment.suite.name).folder):
+        for path in (folder / experiment.budget).glob(f"*/{RECORD}"):
             with suppress(DamagedFileError):
                 records.append(read_record(path.parent))
     return [one for one in records if not one.error and one.device.startswith(experiment.device.type)]

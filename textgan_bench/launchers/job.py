@@ -7,26 +7,20 @@ from datetime import datetime
 from functools import partial
 from pathlib import Path
 from time import perf_counter
-from typing import Any
 
 import torch
 
 from textgan_bench.core.errors import InputError
 from textgan_bench.core.files import write_atomically
-from textgan_bench.evaluation.checkpoints import (
-    DRAFT,
-    columns,
-    forget_scores,
-    is_scored,
-    score_run,
-    score_truth,
-)
+from textgan_bench.core.score import Curve, Training
+from textgan_bench.evaluation.checkpoints import DRAFT, is_scored, score_first_row, score_run
 from textgan_bench.launchers.provenance import code_versions, device_name
+from textgan_bench.launchers.records import open_record, run_record
 from textgan_bench.launchers.tensorboard import write_events
 from textgan_bench.nn.threads import fixed_threads
 from textgan_bench.planning.experiment import Experiment, Job
-from textgan_bench.results.record import Curve, Record, Training
-from textgan_bench.results.store import RECORD, DamagedFileError, read_record, run_folder, write_record
+from textgan_bench.results.record import Record
+from textgan_bench.results.store import SAMPLES, DamagedFileError, read_record, run_folder, write_record
 from textgan_bench.training.locks import locked
 from textgan_bench.training.train import stored_training, trained
 
@@ -43,12 +37,13 @@ def execute(job: Job, experiment: Experiment, requested: datetime, last_try: boo
     folder, began = experiment.folder(job), perf_counter()
     try:
         with locked(folder):
-            record = _run_record(job, experiment, requested)
+            record = run_record(job, experiment, requested)
             observer = partial(_show_curves, record, folder) if experiment.tensorboard else None
             training = trained(job, experiment, observer=observer)
             if training != record.training:  # other weights than the stored scores describe
-                forget_scores(record, folder)
-                record.training = training
+                record.training, record.scoring_seconds = training, 0.0
+                record.scores, record.conservative_scores, record.frontiers = {}, {}, {}
+                (folder / SAMPLES).unlink(missing_ok=True)
             if record.error or not record.scores:
                 record.device, record.versions, record.error = device_name(experiment), code_versions(), None
             score_run(record, job, experiment)
@@ -56,7 +51,7 @@ def execute(job: Job, experiment: Experiment, requested: datetime, last_try: boo
     except InputError:
         raise
     except (Exception, SystemExit) as error:
-        if not last_try and _may_be_anothers_doing(error, experiment):
+        if not last_try and _may_pass_alone(error, experiment):
             return None
         cause = ": ".join(filter(None, [type(error).__name__, str(error)]))
         return record_failure(job, experiment, requested, cause, traceback.format_exc())
@@ -64,13 +59,13 @@ def execute(job: Job, experiment: Experiment, requested: datetime, last_try: boo
     return record
 
 
-def renewed(job: Job, experiment: Experiment, requested: datetime) -> Record | None:
+def reuse_stored(job: Job, experiment: Experiment, requested: datetime) -> Record | None:
     """The stored record, now the one last asked for, if its run needs no more work."""
     folder = experiment.folder(job)
     with suppress(DamagedFileError, OSError):
         if is_scored(read_record(folder), job, experiment):
             with locked(folder):
-                record = _run_record(job, experiment, requested)
+                record = run_record(job, experiment, requested)
                 if stored_training(folder, experiment) == record.training:
                     _store(record, folder, experiment)
                     return record
@@ -81,7 +76,7 @@ def record_failure(
     job: Job, experiment: Experiment, requested: datetime, cause: str, trace: str = ""
 ) -> Record:
     folder = experiment.folder(job)
-    record = _run_record(job, experiment, requested, quietly=True)
+    record = run_record(job, experiment, requested, quietly=True)
     # Where only the renewal of a good record failed, as on a full disk, that record stays.
     intact = is_scored(record, job, experiment) and _has_weights(folder, experiment)
     record.error, where = cause, ""
@@ -98,26 +93,26 @@ def record_failure(
     return record
 
 
-def execute_truth(experiment: Experiment, requested: datetime) -> Record:
+def execute_first_row(experiment: Experiment, requested: datetime) -> Record:
     """The row for the oracle, or for held-out real text."""
-    label, title = ("real", "Real text") if experiment.dataset.vocabulary.has_end else ("oracle", "Oracle")
+    label, title = ("oracle", "Oracle") if experiment.oracle else ("real", "Real text")
     recipe = experiment.dataset.digest[:12]
-    folder = run_folder(experiment.results, experiment.suite.name, experiment.budget, label, 0, recipe)
+    folder = run_folder(experiment.store.folder, experiment.budget, label, 0, recipe)
     if experiment.device.type == "cuda":
         torch.cuda.set_device(experiment.device)
     with locked(folder), fixed_threads():
         likelihood = "exact" if experiment.oracle else "none"
         names = {"label": label, "method": label, "title": title}
         fields = names | {"seed": 0, "recipe": recipe, "position": -1, "likelihood": likelihood}
-        record = _record(folder, experiment, requested, fields)
+        record = open_record(folder, experiment, requested, fields)
         if not record.scores:
             record.device = device_name(experiment)
-        score_truth(record, folder, experiment)
+        score_first_row(record, folder, experiment)
         write_record(folder, record)
     return record
 
 
-def _may_be_anothers_doing(error: BaseException, experiment: Experiment) -> bool:
+def _may_pass_alone(error: BaseException, experiment: Experiment) -> bool:
     # On a CPU, torch reports a lack of memory as a plain RuntimeError.
     no_memory = isinstance(error, MemoryError | torch.OutOfMemoryError) or "allocate memory" in str(error)
     return isinstance(error, torch.AcceleratorError) or (no_memory and experiment.shared_by > 1)
@@ -139,39 +134,3 @@ def _store(record: Record, folder: Path, experiment: Experiment) -> None:
 
 def _show_curves(record: Record, folder: Path, curves: list[Curve]) -> None:
     write_events(record.model_copy(update={"training": Training(curves=curves)}), folder)
-
-
-def _run_record(job: Job, experiment: Experiment, requested: datetime, quietly: bool = False) -> Record:
-    method = job.method
-    fields = {
-        "label": job.label,
-        "method": method.name,
-        "title": (method.title or method.__name__) if job.label == method.name else job.label,
-        "seed": job.seed,
-        "recipe": experiment.recipe(job),
-        "position": job.position,
-        "settings": job.settings.model_dump(mode="json"),
-        "overrides": dict(job.overrides),
-        "likelihood": method.likelihood if method.can("log_prob") else "none",
-        "baseline": method.baseline,
-    }
-    return _record(experiment.folder(job), experiment, requested, fields, quietly)
-
-
-def _record(
-    folder: Path, experiment: Experiment, requested: datetime, fields: dict[str, Any], quietly: bool = False
-) -> Record:
-    """What is stored of the run, under the present request."""
-    stored: dict[str, Any] = {"device": experiment.device.type, "versions": code_versions()}
-    if (folder / RECORD).exists():
-        try:
-            stored = dict(read_record(folder))
-        except DamagedFileError as error:
-            log.log(logging.DEBUG if quietly else logging.WARNING, "%s. It is made again.", error)
-    suite = {
-        "suite": experiment.suite.name,
-        "suite_version": experiment.suite.version,
-        "metrics": columns(experiment),
-    }
-    request = {"budget": experiment.budget, "data": experiment.dataset.digest, "requested": requested}
-    return Record.model_validate(stored | suite | request | fields)

@@ -5,7 +5,6 @@ import os
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any, Literal
 
@@ -15,7 +14,7 @@ from textgan_bench.core.errors import InputError, unknown
 from textgan_bench.core.settings import BUDGETS, Budget
 from textgan_bench.core.suite import load_suite
 from textgan_bench.launchers.forecast import Planned, expected_time, state_of
-from textgan_bench.launchers.job import execute_truth, renewed
+from textgan_bench.launchers.job import execute_first_row, reuse_stored
 from textgan_bench.launchers.pool import run_here
 from textgan_bench.launchers.slurm import require_slurm, run_on_slurm
 from textgan_bench.launchers.slurm_options import choose_cluster
@@ -25,7 +24,8 @@ from textgan_bench.nn.threads import CPU_THREADS
 from textgan_bench.planning.experiment import Experiment, Job, default_budget
 from textgan_bench.planning.request import Request
 from textgan_bench.planning.schedule import parse_shard, shard_of
-from textgan_bench.results.store import results_folder, suite_folder
+from textgan_bench.results.store import results_folder
+from textgan_bench.results.suites import StoredSuite
 
 log = logging.getLogger(__name__)
 
@@ -36,6 +36,7 @@ def run(
     *,
     budget: Budget | None = None,
     seeds: int | None = None,
+    metrics: Sequence[str] = (),
     settings: Mapping[str, Any] | None = None,
     device: str | None = None,
     eager: bool = False,
@@ -53,10 +54,11 @@ def run(
 ) -> list[Any]:
     """Train and score what is not yet stored, and return the records, the oracle's or real text's first.
 
-    `settings` maps METHOD.KEY to a value, as --set does, `shard` is "I/N", and `slurm` holds sbatch's
-    options. A dry run stores nothing, and returns a (label, seed, state) for each run.
+    `metrics` adds columns, `settings` maps METHOD.KEY to a value, as --set does, `shard` is "I/N", and
+    `slurm` holds sbatch's options. A dry run stores nothing, and returns each run's (label, seed, state).
     """
     loaded = load_suite(suite, column=column, label_column=label_column, tokenizer=tokenizer)
+    loaded = replace(loaded, added_metrics=(metrics,) if isinstance(metrics, str) else tuple(metrics))
     if launcher not in ("local", "slurm"):
         raise unknown("launcher", launcher, ("local", "slurm"))
     if slurm and launcher != "slurm":
@@ -80,9 +82,8 @@ def run(
         settings=dict(settings or {}),
         eager=eager,
         tensorboard=tensorboard,
-        results=_usable(results_folder(results), loaded.name),
+        store=_writable(StoredSuite.of(loaded, results_folder(results))),
         data_dir=Path(data_dir) if data_dir else None,
-        requested=datetime.now(UTC),
     )
     experiment = request.experiment(chosen)
     for note in experiment.dataset.notes:
@@ -96,26 +97,28 @@ def run(
     if dry_run:
         return planned
 
-    kept = {str(job): renewed(job, experiment, request.requested) for job in mine}
-    left = [job for job in mine if not kept[str(job)]]
+    stored = {str(job): reuse_stored(job, experiment, request.requested) for job in mine}
+    left = [job for job in mine if not stored[str(job)]]
     if cluster and left:
-        truth, *made = run_on_slurm(request, experiment, left, cluster, jobs)
+        first_row, *made = run_on_slurm(request, experiment, left, cluster, jobs)
     elif cluster:  # all is stored, and this machine may have no GPU
-        truth, made = execute_truth(replace(experiment, device=torch.device("cpu")), request.requested), []
+        first_row, made = (
+            execute_first_row(replace(experiment, device=torch.device("cpu")), request.requested),
+            [],
+        )
     else:
-        truth, made = (
-            execute_truth(experiment, request.requested),
+        first_row, made = (
+            execute_first_row(experiment, request.requested),
             run_here(request, experiment, left, jobs or 1, gpus),
         )
-    return [truth, *(kept | dict(zip(map(str, left), made, strict=True))).values()]
+    return [first_row, *(stored | dict(zip(map(str, left), made, strict=True))).values()]
 
 
-def _usable(results: Path, suite: str) -> Path:
-    folder = suite_folder(results, suite)  # which is the corpus itself, if that lies among the results
-    nearest = next(path for path in (folder, results, *results.absolute().parents) if path.exists())
-    if not nearest.is_dir():
-        raise InputError(f"Results cannot be stored in {results}: {nearest} is a file.")
-    return results
+def _writable(store: StoredSuite) -> StoredSuite:
+    places = (store.folder, store.results, *store.results.absolute().parents)  # the first may be the corpus
+    if not (nearest := next(path for path in places if path.exists())).is_dir():
+        raise InputError(f"Results cannot be stored in {store.results}: {nearest} is a file.")
+    return store
 
 
 def _announce(

@@ -19,14 +19,14 @@ from time import monotonic, sleep
 from typing import Any, Literal
 
 from textgan_bench.core.errors import InputError
-from textgan_bench.launchers.job import execute_truth, record_failure
+from textgan_bench.launchers.job import execute_first_row, record_failure
 from textgan_bench.launchers.pool import run_here
 from textgan_bench.launchers.slurm_options import Cluster
 from textgan_bench.nn.device import choose_device
 from textgan_bench.nn.threads import fixed_threads
 from textgan_bench.planning.experiment import Experiment, Job
 from textgan_bench.planning.request import Request
-from textgan_bench.planning.schedule import cpu_batches, gpu_batches, stages
+from textgan_bench.planning.schedule import cpu_batches, gpu_batches
 from textgan_bench.results.record import Record
 from textgan_bench.training.locks import locked
 from textgan_bench.training.train import TRAINING, trained
@@ -54,10 +54,10 @@ class ArrayElement:
             experiment = self.request.experiment(choose_device(self.device))
             jobs = [self.request.job(name) for name in self.names]
             if self.kind == "truth":
-                return [execute_truth(experiment, self.request.requested)]
+                return [execute_first_row(experiment, self.request.requested)]
             if self.kind == "runs":
                 return run_here(self.request, experiment, jobs, 1, gpus=int(self.device == "cuda"))
-            for stage in stages(jobs[0]):
+            for stage in jobs[0].stages():
                 with locked(experiment.folder(stage)), fixed_threads():
                     trained(stage, experiment)
             return []
@@ -132,8 +132,8 @@ def run_on_slurm(
 
 def _jobs_for_shared_stages(jobs: Sequence[Job], experiment: Experiment) -> list[Job]:
     """One job for each untrained stage that several runs need. Trained first, it keeps no node waiting."""
-    users = {experiment.folder(stage): job for job in jobs for stage in stages(job)}
-    needs = Counter(experiment.folder(one) for job in jobs for one in (job, *stages(job)))
+    users = {experiment.folder(stage): job for job in jobs for stage in job.stages()}
+    needs = Counter(experiment.folder(one) for job in jobs for one in (job, *job.stages()))
     return [job for folder, job in users.items() if needs[folder] > 1 and not (folder / TRAINING).exists()]
 
 

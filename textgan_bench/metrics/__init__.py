@@ -1,1 +1,3 @@
-"""Scores of token arrays and likelihood functions, one file for each family."""
+"""The built-in metrics, a file for each family."""
+
+NOT_PLUGINS = ("critic",)  # it imports torch, so the registry leaves it alone

@@ -2,9 +2,14 @@
 
 import numpy as np
 
+from textgan_bench.core.metric import (
+    Measurement,
+    Metric,
+    MetricInputs,
+    Parameters,
+    cached_on_owner,
+)
 from textgan_bench.core.sentences import Dataset, Sentences
-from textgan_bench.metrics.evidence import Evidence
-from textgan_bench.metrics.exam import Exam, Measured, Recipe, remembered, standard_error
 from textgan_bench.metrics.ngrams import (
     HIGHEST_ORDER,
     known_ngrams,
@@ -18,36 +23,93 @@ from textgan_bench.metrics.ngrams import (
 SMOOTHING = 0.1  # stands in for a match count of zero
 
 
-def recipe(id: str, evidence: Evidence) -> Recipe:
-    references = {} if id.startswith("self") else {"refs": reference_count(evidence)}
-    return references | {"n": evidence.evaluation.samples}
+class _BLEU(Metric):
+    order: int
+    better, measures, needs = "higher", "quality", ("samples", "test")
+
+    def parameters(self, inputs: MetricInputs) -> Parameters:
+        return {"refs": _reference_count(inputs), **super().parameters(inputs)}
+
+    def measure(self, inputs: MetricInputs) -> Measurement:
+        return Measurement.mean_of(_against_test(inputs)[self.order - 1])
 
 
-def reference_count(evidence: Evidence) -> int:
-    available = len(evidence.dataset.test)
-    return min(evidence.evaluation.references or available, available)
+class _SelfBLEU(Metric):
+    order: int
+    better, measures, size_dependent = "lower", "coverage", True
+
+    def measure(self, inputs: MetricInputs) -> Measurement:
+        return Measurement.mean_of(_among_samples(inputs)[self.order - 1])
 
 
-def measure(id: str, exam: Exam) -> Measured:
-    scores = _among_samples(exam) if id.startswith("self") else _against_test(exam)
-    each = scores[int(id[-1]) - 1]
-    return Measured(each.mean(), {"samples": len(each), "spread": standard_error(each)})
+class BLEU2(_BLEU):
+    """Mean sentence BLEU up to 2-grams, with the test split as references."""
+
+    name, title, order = "bleu2", "BLEU-2", 2
 
 
-@remembered
-def _against_test(exam: Exam) -> np.ndarray:
-    test, count = exam.test, reference_count(exam.evidence)
-    return bleu(exam.written(), test if count == len(test) else _first_references(exam.dataset, count))
+class BLEU3(_BLEU):
+    """Mean sentence BLEU up to 3-grams, with the test split as references."""
+
+    name, title, order = "bleu3", "BLEU-3", 3
 
 
-@remembered
+class BLEU4(_BLEU):
+    """Mean sentence BLEU up to 4-grams, with the test split as references."""
+
+    name, title, order = "bleu4", "BLEU-4", 4
+
+
+class BLEU5(_BLEU):
+    """Mean sentence BLEU up to 5-grams, with the test split as references."""
+
+    name, title, order = "bleu5", "BLEU-5", 5
+
+
+class SelfBLEU2(_SelfBLEU):
+    """BLEU-2 of each sample against all the others."""
+
+    name, title, order = "self_bleu2", "Self-BLEU-2", 2
+
+
+class SelfBLEU3(_SelfBLEU):
+    """BLEU-3 of each sample against all the others."""
+
+    name, title, order = "self_bleu3", "Self-BLEU-3", 3
+
+
+class SelfBLEU4(_SelfBLEU):
+    """BLEU-4 of each sample against all the others."""
+
+    name, title, order = "self_bleu4", "Self-BLEU-4", 4
+
+
+class SelfBLEU5(_SelfBLEU):
+    """BLEU-5 of each sample against all the others."""
+
+    name, title, order = "self_bleu5", "Self-BLEU-5", 5
+
+
+def _reference_count(inputs: MetricInputs) -> int:
+    available = len(inputs.dataset.test)
+    return min(inputs.evaluation.references or available, available)
+
+
+@cached_on_owner
+def _against_test(inputs: MetricInputs) -> np.ndarray:
+    test, count = inputs.dataset.test, _reference_count(inputs)
+    references = test if count == len(test) else _first_references(inputs.dataset, count)
+    return bleu(inputs.samples_with_words(), references)
+
+
+@cached_on_owner
 def _first_references(dataset: Dataset, count: int) -> Sentences:
     return dataset.test[:count]
 
 
-@remembered
-def _among_samples(exam: Exam) -> np.ndarray:
-    return self_bleu(exam.written(at_least=2))
+@cached_on_owner
+def _among_samples(inputs: MetricInputs) -> np.ndarray:
+    return self_bleu(inputs.samples_with_words(at_least=2))
 
 
 def bleu(samples: Sentences, references: Sentences) -> np.ndarray:

@@ -4,31 +4,52 @@ from dataclasses import replace
 
 import numpy as np
 
+from textgan_bench.core.metric import (
+    Measurement,
+    Metric,
+    MetricInputs,
+    Parameters,
+    UndefinedError,
+    cached_on_owner,
+)
 from textgan_bench.core.sentences import Dataset, Sentences, Vocabulary
-from textgan_bench.metrics.evidence import Evidence
-from textgan_bench.metrics.exam import Exam, Measured, Recipe, UndefinedError, evenly, remembered
 
 FEWEST = 4  # on each side: two to train the critic, and two for a spread
 LONGEST = 128  # tokens that the critic reads, or one stray line would set the cost of all
 
 
-def recipe(id: str, evidence: Evidence) -> Recipe:
-    return {"steps": evidence.evaluation.critic_steps, "n": evidence.evaluation.samples}
+class _EWMD(Metric):
+    split: str
+    better, measures = "lower", "both"
+
+    def parameters(self, inputs: MetricInputs) -> Parameters:
+        return {"steps": inputs.evaluation.critic_steps, "n": inputs.evaluation.samples}
+
+    def measure(self, inputs: MetricInputs) -> Measurement:
+        split = getattr(inputs.dataset, self.split)
+        n, steps, device = inputs.evaluation.samples, inputs.evaluation.critic_steps, inputs.device
+        samples = inputs.samples_with_words(at_least=FEWEST)
+        if len(split) < 2 * FEWEST:
+            raise UndefinedError(f"needs at least {2 * FEWEST} real sentences")
+        value, spread = _estimate(split.evenly(n), samples, inputs.dataset.vocabulary, steps, device)
+        floor, floor_spread = _floor(inputs.dataset, split, n, steps, device)
+        details = {"spread": spread, "floor": floor, "floor_spread": floor_spread, "samples": len(samples)}
+        return Measurement(value, details)
 
 
-def measure(id: str, exam: Exam) -> Measured:
-    split = exam.test if id == "ewmd_test" else exam.train
-    n, steps, device = exam.evaluation.samples, exam.evaluation.critic_steps, exam.evidence.device
-    samples = exam.written(at_least=FEWEST)
-    if len(split) < 2 * FEWEST:
-        raise UndefinedError(f"needs at least {2 * FEWEST} real sentences")
-    value, spread = _estimate(evenly(split, n), samples, exam.dataset.vocabulary, steps, device)
-    floor, floor_spread = _floor(exam.dataset, split, n, steps, device)
-    details = {"spread": spread, "floor": floor, "floor_spread": floor_spread, "samples": len(samples)}
-    return Measured(value, details)
+class EWMDTest(_EWMD):
+    """A trained critic's estimate of the Wasserstein distance to the test split."""
+
+    name, title, split, needs = "ewmd_test", "eWMD test", "test", ("samples", "test", "device")
 
 
-@remembered
+class EWMDTrain(_EWMD):
+    """A trained critic's estimate of the Wasserstein distance to the training split."""
+
+    name, title, split, needs = "ewmd_train", "eWMD train", "train", ("samples", "train", "device")
+
+
+@cached_on_owner
 def _floor(dataset: Dataset, split: Sentences, n: int, steps: int, device: str) -> tuple[float, float]:
     """The same estimate between two random halves of the real text."""
     real = split[np.random.default_rng(0).permutation(len(split))[: 2 * n]]

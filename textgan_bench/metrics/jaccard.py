@@ -4,57 +4,70 @@ from itertools import pairwise
 
 import numpy as np
 
-from textgan_bench.core.sentences import Dataset, Sentences
-from textgan_bench.metrics.evidence import Evidence
-from textgan_bench.metrics.exam import (
-    Exam,
-    Measured,
-    Recipe,
+from textgan_bench.core.metric import (
+    Measurement,
+    Metric,
+    MetricInputs,
+    Parameters,
     UndefinedError,
-    in_vocabulary,
-    remembered,
-    standard_error,
+    cached_on_owner,
 )
+from textgan_bench.core.sentences import Dataset, Sentences
 from textgan_bench.metrics.ngrams import owners, tally
 
 DENSE_SHARE = 1 / 64  # for a word in more of the sentences, adding a whole row beats visiting each of them
 
 
-def recipe(id: str, evidence: Evidence) -> Recipe:
-    return {"n": evidence.evaluation.jaccard_samples}
+class Diversity(Metric):
+    """One minus the Jaccard similarity of a sample to its nearest other sample."""
+
+    name, better, measures, size_dependent = "diversity", "higher", "coverage", True
+
+    def parameters(self, inputs: MetricInputs) -> Parameters:
+        return {"n": inputs.evaluation.jaccard_samples}
+
+    def measure(self, inputs: MetricInputs) -> Measurement:
+        if len(samples := _word_samples(inputs)) < 2:
+            raise UndefinedError("needs at least 2 samples")
+        return _distance(WordSets(samples).nearest(samples, leave_out=True))
 
 
-def measure(id: str, exam: Exam) -> Measured:
-    samples = exam.written(exam.evaluation.jaccard_samples)
-    samples = samples[samples.lengths > 0]  # or writing nothing would be perfectly novel
-    nearest = _nearest_in_training(samples, exam) if id == "novelty" else _nearest_other(samples)
-    return Measured(1 - nearest.mean(), {"samples": len(samples), "spread": standard_error(nearest)})
+class Novelty(Metric):
+    """One minus the Jaccard similarity of a sample to its nearest training sentence."""
+
+    name, better, needs = "novelty", "higher", ("samples", "train")
+
+    def parameters(self, inputs: MetricInputs) -> Parameters:
+        return {"n": inputs.evaluation.jaccard_samples}
+
+    def measure(self, inputs: MetricInputs) -> Measurement:
+        samples, dataset = _word_samples(inputs), inputs.dataset
+        # A sample with the unknown word meets the training text as models see it, so a copy is not novel.
+        unknown = np.bincount(owners(samples), samples.ids == dataset.vocabulary.unknown, len(samples)) > 0
+        nearest = np.empty(len(samples))
+        if unknown.any():
+            nearest[unknown] = _sets_as_seen(dataset).nearest(samples[unknown])
+        if not unknown.all():
+            nearest[~unknown] = _sets_as_written(dataset.train).nearest(samples[~unknown])
+        return _distance(nearest)
 
 
-def _nearest_other(samples: Sentences) -> np.ndarray:
-    if len(samples) < 2:
-        raise UndefinedError("needs at least 2 samples")
-    return WordSets(samples).nearest(samples, leave_out=True)
+def _word_samples(inputs: MetricInputs) -> Sentences:
+    samples = inputs.samples_with_words(inputs.evaluation.jaccard_samples)
+    return samples[samples.lengths > 0]  # or writing nothing would be perfectly novel
 
 
-def _nearest_in_training(samples: Sentences, exam: Exam) -> np.ndarray:
-    """A sample with the unknown word meets the training text as models see it, so a copy is not novel."""
-    train, unknown = exam.train, exam.dataset.vocabulary.unknown
-    has_unknown = np.bincount(owners(samples), samples.ids == unknown, len(samples)) > 0
-    nearest = np.empty(len(samples))
-    if has_unknown.any():
-        nearest[has_unknown] = _sets_as_seen(exam.dataset).nearest(samples[has_unknown])
-    if not has_unknown.all():
-        nearest[~has_unknown] = _sets_as_written(train).nearest(samples[~has_unknown])
-    return nearest
+def _distance(similarities: np.ndarray) -> Measurement:
+    similarity, details = Measurement.mean_of(similarities)
+    return Measurement(1 - similarity, details)
 
 
-@remembered
+@cached_on_owner
 def _sets_as_seen(dataset: Dataset) -> WordSets:
-    return WordSets(in_vocabulary(dataset.train, dataset.vocabulary))
+    return WordSets(dataset.vocabulary.restricted(dataset.train))
 
 
-@remembered
+@cached_on_owner
 def _sets_as_written(train: Sentences) -> WordSets:
     return WordSets(train)
 

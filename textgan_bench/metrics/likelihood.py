@@ -1,89 +1,133 @@
 """Negative log-likelihoods, and divergences from the oracle. All are in nats."""
 
-from collections.abc import Callable
-
 import numpy as np
 
+from textgan_bench.core.metric import Measurement, Metric, MetricInputs, Parameters, Sampler, cached_on_owner
 from textgan_bench.core.sentences import Sentences, Vocabulary
-from textgan_bench.metrics.evidence import Evidence, Writer
-from textgan_bench.metrics.exam import Exam, Measured, Recipe, UndefinedError, evenly, remembered
-
-LogProb = Callable[[Sentences, float], np.ndarray]
 
 
-def recipe(id: str, evidence: Evidence) -> Recipe:
-    evaluation = evidence.evaluation
-    if id == "nll_oracle":
-        return {"n": evaluation.samples}
-    if id.startswith("jsd"):
-        return {"n": evaluation.jsd_samples}
-    padding: Recipe = {"len": evidence.dataset.vocabulary.max_length} if id == "nll_test_padded" else {}
-    return {"test": min(evaluation.likelihood_sentences, len(evidence.dataset.test)), **padding}
+class NLLOracle(Metric):
+    """The oracle's negative log-likelihood of the samples, in nats a token."""
+
+    name, title, better, measures = "nll_oracle", "NLL oracle", "lower", "quality"
+    needs = ("samples", "oracle")
+
+    def measure(self, inputs: MetricInputs) -> Measurement:
+        samples, log_p = _oracle_on_samples(inputs, inputs.evaluation.samples)
+        tokens = inputs.dataset.vocabulary.scored_tokens(samples)
+        return Measurement(-log_p.sum() / tokens, {"samples": len(samples)})
 
 
-def measure(id: str, exam: Exam) -> Measured:
-    vocabulary = exam.dataset.vocabulary
-    if id == "nll_oracle":
-        samples, log_p = _oracle_on_samples(exam, exam.evaluation.samples)
-        return Measured(-log_p.sum() / scored_tokens(samples, vocabulary), {"samples": len(samples)})
-    if id.startswith("jsd"):
-        sides = _both_sides(exam)
-        if id == "jsd":
-            sides = [side.sum(axis=2, keepdims=True) for side in sides]
-        return Measured(sum(map(_against_mixture, sides)) / 2, {"samples": sides[1].shape[1]})
-    test, total = _test_nll(exam)
-    tokens = scored_tokens(test, vocabulary) if id == "nll_test" else len(test) * vocabulary.max_length
-    return Measured(total / tokens, {"sentences": len(test), "tokens": tokens})
+class NLLTest(Metric):
+    """The model's negative log-likelihood of the test split, in nats a real token."""
+
+    name, title, better, measures = "nll_test", "NLL test", "lower", "coverage"
+    needs = ("likelihood", "test")
+
+    def parameters(self, inputs: MetricInputs) -> Parameters:
+        return {"test": min(inputs.evaluation.likelihood_sentences, len(inputs.dataset.test))}
+
+    def measure(self, inputs: MetricInputs) -> Measurement:
+        test, total = _test_nll(inputs)
+        tokens = self.tokens(test, inputs.dataset.vocabulary)
+        return Measurement(total / tokens, {"sentences": len(test), "tokens": tokens})
+
+    def tokens(self, test: Sentences, vocabulary: Vocabulary) -> int:
+        return vocabulary.scored_tokens(test)
 
 
-def scored_tokens(sentences: Sentences, vocabulary: Vocabulary) -> int:
-    """Words and end tokens. A sentence that is cut has no end token."""
-    return int(np.minimum(sentences.lengths + vocabulary.has_end, vocabulary.max_length).sum())
+class NLLTestPadded(NLLTest):
+    """nll_test with padding counted as tokens, as the papers count it."""
+
+    name, title = "nll_test_padded", "NLL test padded"
+
+    def parameters(self, inputs: MetricInputs) -> Parameters:
+        return super().parameters(inputs) | {"len": inputs.dataset.vocabulary.max_length}
+
+    def tokens(self, test: Sentences, vocabulary: Vocabulary) -> int:
+        return len(test) * vocabulary.max_length
 
 
-def _likelihood(writer: Writer) -> LogProb:
-    log_prob = writer.log_prob
-    if log_prob is None:
-        raise UndefinedError("no likelihood")
-    return lambda sentences, temperature: log_prob(sentences, temperature).astype(np.float64)
+class _SumAtCheckpoint(Metric):
+    parts: tuple[NLLOracle | NLLTest, ...]
+    better = "lower"
+
+    def signature(self, inputs: MetricInputs) -> str:
+        return f"{self.name}|{'+'.join(part.signature(inputs) for part in self.parts)}"
+
+    def measure(self, inputs: MetricInputs) -> float:
+        return sum(part.measure(inputs).value for part in self.parts)
 
 
-def _oracle(exam: Exam) -> Writer:
-    if exam.evidence.oracle is None:
-        raise UndefinedError("only the synthetic test has an oracle")
-    return exam.evidence.oracle
+class NLLTestBest(_SumAtCheckpoint):
+    """nll_test at the step with the best validation NLL."""
+
+    name, title, measures, needs = "nll_test_best", "NLL test best", "coverage", NLLTest.needs
+    checkpoint, parts = "selected", (NLLTest(),)
 
 
-@remembered
-def _test_nll(exam: Exam) -> tuple[Sentences, float]:
-    log_prob = _likelihood(exam.evidence.writer)
-    test = evenly(exam.test, exam.evaluation.likelihood_sentences)
-    return test, -log_prob(test, exam.evidence.temperature).sum()
+class NLLSumBest(_SumAtCheckpoint):
+    """nll_oracle plus nll_test, at the step where nll_oracle plus validation NLL was lowest."""
+
+    name, title, measures, needs = "nll_sum_best", "NLL sum best", "both", NLLOracle.needs + NLLTest.needs
+    checkpoint, parts = "balanced", (NLLOracle(), NLLTest())
 
 
-@remembered
-def _oracle_on_samples(exam: Exam, n: int) -> tuple[Sentences, np.ndarray]:
-    log_prob = _likelihood(_oracle(exam))
-    samples = exam.written(n)
-    return samples, log_prob(samples, 1.0)
+class JSDToken(Metric):
+    """CoT's divergence from the oracle, mixed token by token and summed over the sentence."""
+
+    name, title, better, measures = "jsd_token", "JSD token", "lower", "both"
+    needs = ("samples", "oracle", "likelihood")
+
+    def parameters(self, inputs: MetricInputs) -> Parameters:
+        return {"n": inputs.evaluation.jsd_samples}
+
+    def measure(self, inputs: MetricInputs) -> Measurement:
+        sides = [self.units(side) for side in _both_sides(inputs)]
+        return Measurement(sum(map(_against_mixture, sides)) / 2, {"samples": sides[1].shape[1]})
+
+    def units(self, log_probs: np.ndarray) -> np.ndarray:
+        """The log-probabilities of what is mixed."""
+        return log_probs
 
 
-@remembered
-def _oracle_draw(oracle: Writer, n: int) -> tuple[Sentences, np.ndarray]:
+class JSD(JSDToken):
+    """Jensen-Shannon divergence from the oracle over whole sentences; at most ln 2."""
+
+    name, title = "jsd", "JSD"
+
+    def units(self, log_probs: np.ndarray) -> np.ndarray:
+        return log_probs.sum(axis=2, keepdims=True)
+
+
+@cached_on_owner
+def _test_nll(inputs: MetricInputs) -> tuple[Sentences, float]:
+    test = inputs.dataset.test.evenly(inputs.evaluation.likelihood_sentences)
+    return test, -inputs.log_prob(test).sum()
+
+
+@cached_on_owner
+def _oracle_on_samples(inputs: MetricInputs, n: int) -> tuple[Sentences, np.ndarray]:
+    samples = inputs.samples_with_words(n)
+    return samples, inputs.oracle_log_prob(samples)
+
+
+@cached_on_owner
+def _oracle_draw(oracle: Sampler, n: int) -> tuple[Sentences, np.ndarray]:
+    assert oracle.log_prob
     sentences = oracle.sample(n, 1.0)
-    return sentences, _likelihood(oracle)(sentences, 1.0)
+    return sentences, oracle.log_prob(sentences, 1.0)
 
 
-@remembered
-def _both_sides(exam: Exam) -> list[np.ndarray]:
+@cached_on_owner
+def _both_sides(inputs: MetricInputs) -> list[np.ndarray]:
     """For the oracle's sentences and then the model's: (2, n, time), the author's log-probabilities first."""
-    oracle, log_prob = _oracle(exam), _likelihood(exam.evidence.writer)
-    n, temperature = exam.evaluation.jsd_samples, exam.evidence.temperature
-    real, oracle_on_real = _oracle_draw(oracle, n)
-    samples, oracle_on_samples = _oracle_on_samples(exam, n)
+    assert inputs.oracle
+    real, oracle_on_real = _oracle_draw(inputs.oracle, inputs.evaluation.jsd_samples)
+    samples, oracle_on_samples = _oracle_on_samples(inputs, inputs.evaluation.jsd_samples)
     return [
-        np.stack([oracle_on_real, log_prob(real, temperature)]),
-        np.stack([log_prob(samples, temperature), oracle_on_samples]),
+        np.stack([oracle_on_real, inputs.log_prob(real)]),
+        np.stack([inputs.log_prob(samples), oracle_on_samples]),
     ]
 
 

@@ -7,43 +7,50 @@ from typing import Any
 import numpy as np
 
 from textgan_bench.core.errors import InputError
-from textgan_bench.core.sentences import Dataset, Sentences
-from textgan_bench.metrics.evidence import Evidence
-from textgan_bench.metrics.exam import Exam, Measured, Recipe, UndefinedError, evenly, remembered
+from textgan_bench.core.metric import (
+    Measurement,
+    Metric,
+    MetricInputs,
+    Parameters,
+    UndefinedError,
+    cached_on_owner,
+)
+from textgan_bench.core.sentences import Dataset
 
 FEWEST = 10  # on each side; the package makes one cluster for every ten
 BATCH = 32
 MOST_TOKENS = 512
 
 
-def recipe(id: str, evidence: Evidence) -> Recipe:
-    """A missing extra is an error, not a dash: a stored dash would outlast the installation."""
-    if not (find_spec("mauve") and find_spec("transformers")):
-        raise InputError('The metric mauve needs an extra: pip install "textgan-bench[mauve]".')
-    return {"model": evidence.evaluation.mauve_model, "n": evidence.evaluation.samples}
+class MAUVE(Metric):
+    """MAUVE against the test split, in a language model's features. Needs the mauve extra."""
+
+    name, better, measures, needs = "mauve", "higher", "both", ("samples", "test", "device")
+
+    def parameters(self, inputs: MetricInputs) -> Parameters:
+        # A missing extra is an error, not a dash: a stored dash would outlast the installation.
+        if not (find_spec("mauve") and find_spec("transformers")):
+            raise InputError('The metric mauve needs an extra: pip install "textgan-bench[mauve]".')
+        return {"model": inputs.evaluation.mauve_model, "n": inputs.evaluation.samples}
+
+    def measure(self, inputs: MetricInputs) -> Measurement:
+        if not inputs.dataset.vocabulary.has_end:
+            raise UndefinedError("the synthetic test is not text")
+        samples = inputs.samples_with_words(at_least=FEWEST)
+        if len(inputs.dataset.test) < FEWEST:
+            raise UndefinedError(f"needs at least {FEWEST} real sentences")
+        from mauve import compute_mauve
+
+        model = (inputs.evaluation.mauve_model, inputs.device)
+        real = _test_features(inputs.dataset, inputs.evaluation.samples, *model)
+        generated = features(inputs.dataset.decode(samples), *model)
+        value = compute_mauve(p_features=real, q_features=generated).mauve
+        return Measurement(value, {"samples": len(samples)})
 
 
-def measure(id: str, exam: Exam) -> Measured:
-    if not exam.dataset.vocabulary.has_end:
-        raise UndefinedError("the synthetic test is not text")
-    test, samples = exam.test, exam.written(at_least=FEWEST)
-    if len(test) < FEWEST:
-        raise UndefinedError(f"needs at least {FEWEST} real sentences")
-    from mauve import compute_mauve
-
-    model = (exam.evaluation.mauve_model, exam.evidence.device)
-    real = _test_features(exam.dataset, exam.evaluation.samples, *model)
-    generated = features(_texts(samples, exam.dataset), *model)
-    return Measured(compute_mauve(p_features=real, q_features=generated).mauve, {"samples": len(samples)})
-
-
-@remembered
+@cached_on_owner
 def _test_features(dataset: Dataset, n: int, model_name: str, device: str) -> np.ndarray:
-    return features(_texts(evenly(dataset.test, n), dataset), model_name, device)
-
-
-def _texts(sentences: Sentences, dataset: Dataset) -> list[str]:
-    return [dataset.vocabulary.separator.join(dataset.lexicon[id] for id in ids) for ids in sentences]
+    return features(dataset.decode(dataset.test.evenly(n)), model_name, device)
 
 
 def features(texts: list[str], model_name: str, device: str) -> np.ndarray:

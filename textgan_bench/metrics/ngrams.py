@@ -10,8 +10,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from textgan_bench.core.metric import (
+    cached_on_owner,
+)
 from textgan_bench.core.sentences import Sentences
-from textgan_bench.metrics.exam import remembered
 
 HIGHEST_ORDER = 5
 TOKEN_BITS = 32
@@ -105,7 +107,7 @@ class ReferenceIndex:
     peaks: list[np.ndarray]  # its highest count in any one
 
 
-@remembered
+@cached_on_owner
 def reference_index(references: Sentences) -> ReferenceIndex:
     index, owner = ReferenceIndex([], [], []), owners(references)
     for keys, starts, ranks in ngrams(references, HIGHEST_ORDER):

@@ -2,9 +2,14 @@
 
 import numpy as np
 
+from textgan_bench.core.metric import (
+    Measurement,
+    Metric,
+    MetricInputs,
+    Parameters,
+    cached_on_owner,
+)
 from textgan_bench.core.sentences import Sentences
-from textgan_bench.metrics.evidence import Evidence
-from textgan_bench.metrics.exam import Exam, Measured, Recipe, in_vocabulary, remembered
 from textgan_bench.metrics.ngrams import TOKEN_BITS, Grams, known_ngrams, ngrams
 
 ORDER = 3
@@ -12,23 +17,39 @@ OPEN, CLOSE, FIRST_WORD = range(3)
 FALLBACK_DISCOUNTS = (0.5, 1.0, 1.5)  # those of `lmplz --discount_fallback`
 
 
-def recipe(id: str, evidence: Evidence) -> Recipe:
-    test = {"test": len(evidence.dataset.test)} if id == "reverse_ppl" else {}
-    return {"lm": f"kn{ORDER}"} | test | {"n": evidence.evaluation.samples}
+class Fluency(Metric):
+    """Perplexity of the samples under a Kneser-Ney trigram model of the training split."""
+
+    name, better, measures, needs = "fluency", "lower", "quality", ("samples", "train")
+
+    def parameters(self, inputs: MetricInputs) -> Parameters:
+        return {"lm": f"kn{ORDER}", "n": inputs.evaluation.samples}
+
+    def measure(self, inputs: MetricInputs) -> Measurement:
+        samples = inputs.samples_with_words()
+        return Measurement(
+            _training_model(inputs.dataset.train).perplexity(samples), {"samples": len(samples)}
+        )
 
 
-def measure(id: str, exam: Exam) -> Measured:
-    if id == "fluency":
-        model, text = _training_model(exam.train), exam.written()
-    else:
-        vocabulary = exam.dataset.vocabulary
-        outcomes = vocabulary.size + (vocabulary.end is None)
-        text = in_vocabulary(exam.test, vocabulary)
-        model = KneserNey(in_vocabulary(exam.written(), vocabulary), outcomes)
-    return Measured(model.perplexity(text), {"samples": len(exam.written())})
+class ReversePerplexity(Metric):
+    """Perplexity of the test split under a Kneser-Ney trigram model of the samples."""
+
+    name, title, better, measures = "reverse_ppl", "Reverse PPL", "lower", "coverage"
+    needs, size_dependent = ("samples", "test"), True
+
+    def parameters(self, inputs: MetricInputs) -> Parameters:
+        return {"lm": f"kn{ORDER}", "test": len(inputs.dataset.test), "n": inputs.evaluation.samples}
+
+    def measure(self, inputs: MetricInputs) -> Measurement:
+        samples, vocabulary = inputs.samples_with_words(), inputs.dataset.vocabulary
+        model = KneserNey(vocabulary.restricted(samples), vocabulary.size + (vocabulary.end is None))
+        return Measurement(
+            model.perplexity(vocabulary.restricted(inputs.dataset.test)), {"samples": len(samples)}
+        )
 
 
-@remembered
+@cached_on_owner
 def _training_model(train: Sentences) -> KneserNey:
     return KneserNey(train, len(np.unique(train.ids)) + 2)  # the end, and any unseen word
 

@@ -1,56 +1,94 @@
 """Plain shares of the output, which show when another score has been earned by writing badly."""
 
+from abc import abstractmethod
 from collections.abc import Iterator
 from itertools import pairwise
+from typing import SupportsFloat
 
 import numpy as np
 
+from textgan_bench.core.metric import (
+    Measurement,
+    Metric,
+    MetricInputs,
+    UndefinedError,
+    cached_on_owner,
+)
 from textgan_bench.core.sentences import Dataset, Sentences
-from textgan_bench.metrics.evidence import Evidence
-from textgan_bench.metrics.exam import Exam, Measured, Recipe, UndefinedError, in_vocabulary, remembered
 
 
-def recipe(id: str, evidence: Evidence) -> Recipe:
-    return {"n": evidence.evaluation.samples}
+class _Rate(Metric):
+    better, measures = "lower", "failure"
+
+    def measure(self, inputs: MetricInputs) -> Measurement:
+        samples = inputs.samples()
+        return Measurement(float(self.share(samples, inputs.dataset)), {"samples": len(samples)})
+
+    @abstractmethod
+    def share(self, samples: Sentences, dataset: Dataset) -> SupportsFloat: ...
 
 
-def measure(id: str, exam: Exam) -> Measured:
-    return Measured(_RATES[id](exam), {"samples": len(exam.samples())})
+class Copied(_Rate):
+    """The share of samples that are a training sentence."""
+
+    name, needs = "copy_rate", ("samples", "train")
+
+    def share(self, samples: Sentences, dataset: Dataset) -> SupportsFloat:
+        originals = _training_sentences(dataset)
+        return np.mean([sample in originals for sample in _as_bytes(samples)])
 
 
-def _empty(exam: Exam) -> float:
-    return float(np.mean(exam.samples().lengths == 0))
+class Empty(_Rate):
+    """The share of samples with no token."""
+
+    name = "empty_rate"
+
+    def share(self, samples: Sentences, dataset: Dataset) -> SupportsFloat:
+        return np.mean(samples.lengths == 0)
 
 
-def _repeated(exam: Exam) -> float:
-    samples = exam.samples()
-    return 1 - len(set(_as_bytes(samples))) / len(samples)
+class Repeated(_Rate):
+    """The share of samples that repeat an earlier one."""
+
+    name, size_dependent = "repeat_rate", True
+
+    def share(self, samples: Sentences, dataset: Dataset) -> SupportsFloat:
+        return 1 - len(set(_as_bytes(samples))) / len(samples)
 
 
-def _unknown(exam: Exam) -> float:
-    """Real text's rare words count too: its row shows the rate that a faithful model would have."""
-    vocabulary = exam.dataset.vocabulary
-    if vocabulary.unknown is None:
-        raise UndefinedError("the synthetic test has no unknown word")
-    return float(np.mean(in_vocabulary(exam.written(), vocabulary).ids == vocabulary.unknown))
+class Unknown(_Rate):
+    """The share of tokens outside the vocabulary.
+
+    Real text's rare words count too, so its row shows the rate that a faithful model would have.
+    """
+
+    name = "unknown_rate"
+
+    def share(self, samples: Sentences, dataset: Dataset) -> SupportsFloat:
+        vocabulary = dataset.vocabulary
+        if vocabulary.unknown is None:
+            raise UndefinedError("this task has no unknown word")
+        if not len(samples.ids):
+            raise UndefinedError("every sample is empty")
+        return np.mean(vocabulary.restricted(samples).ids == vocabulary.unknown)
 
 
-def _cut(exam: Exam) -> float:
-    vocabulary = exam.dataset.vocabulary
-    if vocabulary.end is None:
-        raise UndefinedError("the synthetic test has sentences of one length")
-    return float(np.mean(exam.samples().lengths >= vocabulary.max_length))
+class Cut(_Rate):
+    """The share of samples that reach the length limit."""
+
+    name = "cut_rate"
+
+    def share(self, samples: Sentences, dataset: Dataset) -> SupportsFloat:
+        if dataset.vocabulary.end is None:
+            raise UndefinedError("this task has sentences of one length")
+        return np.mean(samples.lengths >= dataset.vocabulary.max_length)
 
 
-def _copied(exam: Exam) -> float:
-    originals = _training_sentences(exam.dataset, exam.train)
-    return float(np.mean([sample in originals for sample in _as_bytes(exam.samples())]))
-
-
-@remembered
-def _training_sentences(dataset: Dataset, train: Sentences) -> set[bytes]:
+@cached_on_owner
+def _training_sentences(dataset: Dataset) -> set[bytes]:
     """As written, and as a model sees them: with rare words unknown, and cut."""
-    seen = _as_bytes(in_vocabulary(train, dataset.vocabulary))
+    train = dataset.train
+    seen = _as_bytes(dataset.vocabulary.restricted(train))
     limit = dataset.vocabulary.max_length * train.ids.itemsize
     return {*_as_bytes(train), *(sentence[:limit] for sentence in seen)}
 
@@ -58,12 +96,3 @@ def _training_sentences(dataset: Dataset, train: Sentences) -> set[bytes]:
 def _as_bytes(sentences: Sentences) -> Iterator[bytes]:
     content, offsets = sentences.ids.tobytes(), sentences.offsets * sentences.ids.itemsize
     return (content[start:stop] for start, stop in pairwise(offsets.tolist()))
-
-
-_RATES = {
-    "empty_rate": _empty,
-    "repeat_rate": _repeated,
-    "unknown_rate": _unknown,
-    "cut_rate": _cut,
-    "copy_rate": _copied,
-}

@@ -11,9 +11,14 @@ from types import ModuleType
 
 import numpy as np
 
+from textgan_bench.core.metric import (
+    Measurement,
+    Metric,
+    MetricInputs,
+    Parameters,
+    cached_on_owner,
+)
 from textgan_bench.core.sentences import Dataset, Sentences
-from textgan_bench.metrics.evidence import Evidence
-from textgan_bench.metrics.exam import Exam, Measured, Recipe, evenly, remembered
 from textgan_bench.metrics.ngrams import owners
 
 DIMENSIONS = 64
@@ -22,22 +27,27 @@ PIVOTS = 10**8  # POT stops short of the optimum after this many; its default is
 NOTHING = 0  # the end token, which is all that an empty sample holds
 
 
-def recipe(id: str, evidence: Evidence) -> Recipe:
-    n = min(evidence.evaluation.wmd_samples, len(evidence.dataset.test))
-    return {"vectors": f"ppmi{DIMENSIONS}", "n": n}
+class WMD(Metric):
+    """Exact transport between samples and test sentences, under Word Mover's Distance."""
+
+    name, better, measures, needs = "wmd", "lower", "both", ("samples", "train", "test")
+
+    def parameters(self, inputs: MetricInputs) -> Parameters:
+        return {
+            "vectors": f"ppmi{DIMENSIONS}",
+            "n": min(inputs.evaluation.wmd_samples, len(inputs.dataset.test)),
+        }
+
+    def measure(self, inputs: MetricInputs) -> Measurement:
+        test = inputs.dataset.test
+        samples = inputs.samples_with_words(min(inputs.evaluation.wmd_samples, len(test)))
+        distance = set_distance(samples, test.evenly(len(samples)), _training_vectors(inputs.dataset))
+        return Measurement(distance, {"samples": len(samples)})
 
 
-def measure(id: str, exam: Exam) -> Measured:
-    samples = exam.written(min(exam.evaluation.wmd_samples, len(exam.test)))
-    vectors = _training_vectors(exam.dataset, exam.train)
-    return Measured(
-        set_distance(samples, evenly(exam.test, len(samples)), vectors), {"samples": len(samples)}
-    )
-
-
-@remembered
-def _training_vectors(dataset: Dataset, train: Sentences) -> np.ndarray:
-    return word_vectors(train, dataset.vocabulary.size)
+@cached_on_owner
+def _training_vectors(dataset: Dataset) -> np.ndarray:
+    return word_vectors(dataset.train, dataset.vocabulary.size)
 
 
 def word_vectors(sentences: Sentences, size: int) -> np.ndarray:

@@ -1,22 +1,23 @@
-"""The conditions that all runs of one command share."""
+"""One run, and all that the runs of one command share."""
 
 import json
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
-from hashlib import sha256
 from pathlib import Path
 from typing import Any
 
 import torch
 
 from textgan_bench.core.method import Corpus, Method
-from textgan_bench.core.registry import digest_of
+from textgan_bench.core.metric import Metric
 from textgan_bench.core.sentences import Dataset
 from textgan_bench.core.settings import Budget, Evaluation, Settings
+from textgan_bench.core.source import digest
 from textgan_bench.core.suite import Suite
-from textgan_bench.metrics.evidence import Evidence, Writer
-from textgan_bench.results.store import run_folder
-from textgan_bench.training.models import oracle_writer
+from textgan_bench.core.task import Task, find_metrics
+from textgan_bench.planning.identity import code_identity
+from textgan_bench.results.store import run_folder, same_runs
+from textgan_bench.results.suites import StoredSuite
 
 
 @dataclass(frozen=True)
@@ -29,6 +30,7 @@ class Job:
     seed: int
     position: int = 0
     overrides: tuple[tuple[str, Any], ...] = ()  # what --set changed
+    shared_settings: dict[str, Any] = field(default_factory=dict)  # those that must equal the baseline's
 
     def __str__(self) -> str:
         return f"{self.label}, seed {self.seed}"
@@ -38,14 +40,22 @@ class Job:
         shared = self.settings.model_dump(include=set(method.Settings.model_fields))
         return Job(method.name, method, method.Settings(**shared), self.seed)
 
+    def stages(self) -> list[Job]:
+        """The runs that its method declares that it starts from."""
+        return [self.stage(method) for method in self.method.starts_from]
+
 
 @dataclass(frozen=True)
 class Experiment:
+    """A suite at one budget, with its data read, on one device."""
+
     suite: Suite
     budget: Budget
+    task: Task
     dataset: Dataset
-    results: Path
+    store: StoredSuite
     device: torch.device
+    oracle: Method | None = None
     eager: bool = False
     tensorboard: bool = False
     shared_by: int = 1  # runs on the device at once
@@ -55,28 +65,37 @@ class Experiment:
         return self.suite.evaluation(self.budget)
 
     @cached_property
+    def metrics(self) -> list[Metric]:
+        """The table's columns."""
+        return self.task.columns()
+
+    @cached_property
+    def axes(self) -> list[Metric]:
+        """The frontier's quality and coverage metrics, or none if no column needs a frontier."""
+        wanted = any("frontier" in metric.needs for metric in self.metrics)
+        return find_metrics(self.task.frontier) if wanted else []
+
+    @cached_property
     def corpus(self) -> Corpus:
         vocabulary, labels = self.dataset.vocabulary, self.dataset.train_labels
         tokens = torch.from_numpy(vocabulary.padded(self.dataset.train)).to(self.device)
         classes = None if labels is None else torch.tensor(labels, dtype=torch.long, device=self.device)
         return Corpus(tokens, vocabulary, classes)
 
-    @property
-    def oracle(self) -> Writer | None:
-        return None if self.dataset.vocabulary.has_end else oracle_writer(str(self.device))
-
-    def evidence(self, writer: Writer, temperature: float = 1.0) -> Evidence:
-        return Evidence(writer, self.dataset, self.evaluation, self.oracle, temperature, str(self.device))
-
     def recipe(self, job: Job) -> str:
         """A hash of all that decides the job's weights, but for its seed."""
         curves = (self.evaluation.curve_points, self.evaluation.curve_samples)  # they select and stop
-        parts = [job.method.name, digest_of(job.method), job.settings.model_dump(mode="json"), curves]
+        parts = [job.method.name, code_identity(job.method), job.settings.model_dump(mode="json"), curves]
         parts += [self.dataset.digest, self.device.type]
-        return sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()[:12]
+        return digest([json.dumps(parts, sort_keys=True)])[:12]
 
     def folder(self, job: Job) -> Path:
-        return run_folder(self.results, self.suite.name, self.budget, job.label, job.seed, self.recipe(job))
+        return run_folder(self.store.folder, self.budget, job.label, job.seed, self.recipe(job))
+
+    def same_runs(self, job: Job) -> list[Path]:
+        """The job's folder, then those of other suites and labels with the same recipe and seed."""
+        others = same_runs(self.store.results, job.seed, self.recipe(job))
+        return list(dict.fromkeys([self.folder(job), *others]))
 
 
 def default_budget(device: torch.device) -> Budget:

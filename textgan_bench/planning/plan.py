@@ -8,12 +8,14 @@ import yaml
 
 from textgan_bench.core.errors import InputError, unknown, validated
 from textgan_bench.core.method import Method
-from textgan_bench.core.registry import find_methods, registry
-from textgan_bench.core.settings import Budget
+from textgan_bench.core.registry import find, registry
+from textgan_bench.core.settings import Budget, GeneratorSettings, PretrainingSettings, Settings
 from textgan_bench.core.suite import EVERY_METHOD, Entry, Suite
 from textgan_bench.planning.experiment import Job
 
 RESERVED_LABELS = (EVERY_METHOD, "oracle", "real")
+# Shared settings that no method may have its own value of. The others may be tuned for each.
+SIZES = ("width", "batch_size", "pretrain_epochs", "pretrain_steps")
 
 Sections = Mapping[str, Mapping[str, Any]]  # settings by method id, label or "all"
 
@@ -64,17 +66,17 @@ def plan(
     rows = _rows(suite, methods)
     asked = _sections(overrides or {})
     _refuse_unknown(asked, rows, "--set, for the methods of this run")
-    known = [*rows, *(Row(name, method, {}) for name, method in registry().methods.items())]
+    known = [*rows, *(Row(name, method, {}) for name, method in registry(Method).plugins.items())]
     listed = [entry.label or entry.method for entry in suite.entries]
     inherited = [entry for file in suite.files for entry in file.methods or ()]
     # The settings of a plugin that is not loaded just now cannot be told from a slip.
-    if not registry().broken and not any(entry.method.endswith(".py") for entry in inherited):
+    if not registry(Method).broken and not any(entry.method.endswith(".py") for entry in inherited):
         labels = {entry.label or entry.method for entry in inherited}
         for layer in suite.layers(budget):
             sections = {name: values for name, values in layer.settings.items() if name not in labels}
             _refuse_unknown(sections, known, f"Suite {suite.name}, settings")
 
-    order = list(dict.fromkeys([*listed, *registry().methods, *(row.label for row in rows)]))
+    order = list(dict.fromkeys([*listed, *registry(Method).plugins, *(row.label for row in rows)]))
     jobs = []
     for row in rows:
         kind, where = row.method.Settings, f"Settings of {row.label}"
@@ -88,20 +90,38 @@ def plan(
             settings.model_dump(mode="json"),
         )
         changed = tuple((key, value) for key, value in after.items() if value != before[key])
+        shared = _shared_settings(
+            row, settings, budget, [*(one.settings for one in suite.layers(budget)), asked]
+        )
         for seed in range(seeds or suite.seeds(budget)):
-            jobs.append(Job(row.label, row.method, settings, seed, order.index(row.label), changed))
+            jobs.append(Job(row.label, row.method, settings, seed, order.index(row.label), changed, shared))
     return sorted(jobs, key=lambda job: job.seed)
+
+
+def _shared_settings(row: Row, settings: Settings, budget: Budget, layers: list[Sections]) -> dict[str, Any]:
+    """What the row was given of the settings that methods share. A method's own defaults do not count."""
+    if not isinstance(settings, GeneratorSettings):
+        return {}
+    keys = PretrainingSettings.model_fields.keys() & type(settings).model_fields.keys()
+    values = PretrainingSettings.for_budget(budget)
+    for sections in layers:
+        values |= {key: value for key, value in sections.get(EVERY_METHOD, {}).items() if key in keys}
+    given = {key for sections in layers for key in row.values_in(sections)} | row.settings.keys()
+    values |= {key: getattr(settings, key) for key in keys if key in SIZES and key in given}
+    return validated(PretrainingSettings, values, f"Settings of {row.label}").model_dump(include=keys)
 
 
 def _rows(suite: Suite, methods: Sequence[str]) -> list[Row]:
     by_label = {entry.label or entry.method: entry for entry in suite.entries}
-    names = [one for name in methods for one in (registry().methods if name == EVERY_METHOD else [name])]
+    names = [
+        one for name in methods for one in (registry(Method).plugins if name == EVERY_METHOD else [name])
+    ]
     entries = [by_label.get(name, Entry(method=name)) for name in dict.fromkeys(names)] or suite.entries
     rows: dict[str, Row] = {}
     for entry in entries:
-        if not entry.method.endswith(".py") and not registry().get(entry.method):
-            raise unknown("method", entry.method, {*registry().methods, *by_label} - {entry.method})
-        for method in find_methods(entry.method):
+        if not entry.method.endswith(".py") and not registry(Method).get(entry.method):
+            raise unknown("method", entry.method, {*registry(Method).plugins, *by_label} - {entry.method})
+        for method in find(Method, entry.method):
             row = Row(entry.label or method.name, method, entry.settings)
             if row.label in RESERVED_LABELS:
                 raise InputError(f"{row.label!r} cannot name a method: the harness uses that word itself.")

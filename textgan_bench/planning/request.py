@@ -1,8 +1,8 @@
 """What one command asks for, as plain values that another process can carry out."""
 
-from dataclasses import dataclass
-from datetime import datetime
-from functools import cached_property
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
 
@@ -10,25 +10,28 @@ import torch
 
 from textgan_bench.core.settings import Budget
 from textgan_bench.core.suite import Suite
-from textgan_bench.metrics.registry import get_metric
-from textgan_bench.nn.threads import fixed_threads
+from textgan_bench.core.task import open_task
 from textgan_bench.planning.experiment import Experiment, Job
 from textgan_bench.planning.plan import plan
-from textgan_bench.text.corpus import load_dataset
+from textgan_bench.results.suites import StoredSuite
 
 
 @dataclass(frozen=True)
 class Request:
     suite: Suite
     budget: Budget
-    methods: tuple[str, ...]
-    seeds: int | None
-    settings: dict[str, Any]
-    eager: bool
-    tensorboard: bool
-    results: Path
-    data_dir: Path | None
-    requested: datetime
+    store: StoredSuite
+    methods: tuple[str, ...] = ()
+    seeds: int | None = None
+    settings: dict[str, Any] = field(default_factory=dict)
+    eager: bool = False
+    tensorboard: bool = False
+    data_dir: Path | None = None
+    requested: datetime = field(default_factory=partial(datetime.now, UTC))
+
+    @property
+    def results(self) -> Path:
+        return self.store.results
 
     @cached_property
     def jobs(self) -> list[Job]:
@@ -39,12 +42,19 @@ class Request:
         return {str(job): job for job in self.jobs}[name]
 
     def experiment(self, device: torch.device) -> Experiment:
-        """Reads the data, once all that is quicker to check has been found right."""
-        _ = self.jobs, self.suite.evaluation(self.budget), [get_metric(id) for id in self.suite.metrics]
-        with fixed_threads():
-            dataset = load_dataset(self.suite, self.data_dir)
+        """Read the data, once all that is quicker to check has been found right."""
+        task = open_task(self.suite, self.data_dir)
+        _ = self.jobs, self.suite.evaluation(self.budget), task.columns()
         return Experiment(
-            self.suite, self.budget, dataset, self.results, device, self.eager, self.tensorboard
+            self.suite,
+            self.budget,
+            task,
+            task.dataset,
+            self.store,
+            device,
+            task.oracle(),
+            self.eager,
+            self.tensorboard,
         )
 
     def __getstate__(self) -> dict[str, Any]:

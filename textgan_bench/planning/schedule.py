@@ -1,14 +1,10 @@
 """Dividing a plan between machines, and between one machine's processes. No result depends on it."""
 
-import inspect
 import re
-import sys
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cache, reduce
 
 from textgan_bench.core.errors import InputError
-from textgan_bench.core.method import Method
 from textgan_bench.planning.experiment import Experiment, Job
 
 SEEDS_AT_ONCE = 5
@@ -20,31 +16,6 @@ class Batch:
 
     jobs: list[Job]
     at_once: int = 1
-
-
-def stages(job: Job) -> list[Job]:
-    """The runs that this one starts from, as far as its source shows.
-
-    This is a hint for scheduling: where it misses one, the stage's lock still has it trained once.
-    """
-    return [job.stage(method) for method in _stage_methods(job.method)]
-
-
-@cache
-def _stage_methods(method: type[Method]) -> list[type[Method]]:
-    found = []
-    for kind in method.__mro__[: method.__mro__.index(Method)]:
-        names = vars(sys.modules[kind.__module__]) | {"self": method}
-        try:
-            source = inspect.getsource(kind)
-        except OSError, TypeError:
-            continue
-        for call in re.findall(r"\.pretrained\(([\w.]+)\)", source):
-            first, *rest = call.split(".")
-            stage = reduce(lambda owner, name: getattr(owner, name, None), rest, names.get(first))
-            if isinstance(stage, type) and issubclass(stage, Method) and stage is not method:
-                found.append(stage)
-    return list(dict.fromkeys(found))
 
 
 def parse_shard(text: str) -> tuple[int, int]:
@@ -61,7 +32,7 @@ def shard_of(jobs: Sequence[Job], experiment: Experiment, number: int, count: in
     """
     groups: dict[object, list[Job]] = {}
     for job in jobs:
-        groups.setdefault(experiment.folder([*stages(job), job][0]), []).append(job)
+        groups.setdefault(experiment.folder([*job.stages(), job][0]), []).append(job)
     shards: list[list[Job]] = [[] for _ in range(min(count, len(jobs)))]
     for group in sorted(_split_until(len(shards), list(groups.values())), key=len, reverse=True):
         min(shards, key=len).extend(group)
@@ -91,7 +62,7 @@ def gpu_batches(jobs: Sequence[Job], workers: int, gpus: int) -> list[Batch]:
 
 
 def _stages_first(jobs: Sequence[Job]) -> list[Job]:
-    return sorted(jobs, key=lambda job: bool(_stage_methods(job.method)))
+    return sorted(jobs, key=lambda job: bool(job.method.starts_from))
 
 
 def _split_until(count: int, groups: list[list[Job]]) -> list[list[Job]]:

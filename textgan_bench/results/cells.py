@@ -5,7 +5,7 @@ from math import isfinite
 
 from textgan_bench.core.score import Frontier, Score
 from textgan_bench.results import statistics
-from textgan_bench.results.columns import LIKELIHOODS
+from textgan_bench.results.columns import Columns
 from textgan_bench.results.record import Checkpoint, Record
 from textgan_bench.results.selection import Series
 
@@ -32,7 +32,7 @@ def _stored(record: Record, checkpoint: Checkpoint) -> Checkpoint:
     return "final" if record.position < 0 and checkpoint not in record.scores else checkpoint
 
 
-def stored_cells(series: Series, checkpoint: Checkpoint, starred: bool) -> dict[str, Cell]:
+def stored_cells(series: Series, checkpoint: Checkpoint, columns: Columns, starred: bool) -> dict[str, Cell]:
     by_metric: dict[str, dict[int, Score]] = {}
     for record in series.newest_first:
         scores = record.conservative_scores if starred else record.scores
@@ -40,7 +40,7 @@ def stored_cells(series: Series, checkpoint: Checkpoint, starred: bool) -> dict[
             by_metric.setdefault(metric, {})[record.seed] = score
     cells = {metric: _pool(scores) for metric, scores in by_metric.items()}
     for metric, cell in cells.items():
-        cell.estimated = series.latest.likelihood == "estimated" and metric in LIKELIHOODS
+        cell.estimated = series.latest.likelihood == "estimated" and "likelihood" in columns[metric].needs
         if len(by_metric[metric]) < len(series.finished):
             cell.reason = cell.reason or "it was not scored"
     return cells
@@ -65,7 +65,7 @@ def _pool(scores: dict[int, Score]) -> Cell:
     return cell
 
 
-def gain_cell(series: Series, baseline: Series | None, checkpoint: Checkpoint) -> Cell:
+def gain_cell(series: Series, baseline: Series | None, checkpoint: Checkpoint, columns: Columns) -> Cell:
     from textgan_bench.results.frontier_gain import frontier_gain  # brings NumPy
 
     targets = {
@@ -80,7 +80,7 @@ def gain_cell(series: Series, baseline: Series | None, checkpoint: Checkpoint) -
     for seed, record in records.items():
         frontier, target = frontier_of(record, checkpoint), targets.get(seed)
         if frontier and target:
-            gains[seed] = frontier_gain(frontier, target)
+            gains[seed] = frontier_gain(frontier, target, columns)
         else:
             reason = (
                 "the baseline has no run with this seed and data"

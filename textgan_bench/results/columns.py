@@ -1,32 +1,22 @@
-"""What a comparison needs to know about each metric, stored or worked out from records."""
+"""What a comparison knows about each of its columns."""
 
-from textgan_bench.metrics.registry import METRICS, OUTPUT_RATES, SAMPLE_VARIETY
+from textgan_bench.core.score import MetricInfo
 
 FRONTIER_GAIN = "frontier_gain"
 CRITERIA = ("grammaticality", "topicality", "overall")
 RATINGS = tuple(f"human_{criterion}" for criterion in CRITERIA)
 
-QUALITY = ("nll_oracle", "bleu2", "bleu3", "bleu4", "bleu5", "fluency")
-LIKELIHOODS = ("nll_test", "nll_test_best", "nll_test_padded", "nll_sum_best", "jsd", "jsd_token")
-TIMES = ("seconds_per_epoch", "train_seconds")
-COSTS = ("parameters", *TIMES)
-# These move with the number of samples, and not only with their distribution.
-SIZE_DEPENDENT = (*SAMPLE_VARIETY, "repeat_rate", "reverse_ppl", "ms_jaccard")
 
+class Columns(dict[str, MetricInfo]):
+    """Each metric as records describe it or, where none does, as the installed metric of that name does."""
 
-def title(metric: str) -> str:
-    if metric in RATINGS:
-        return metric.removeprefix("human_").capitalize()
-    return METRICS[metric].title if metric in METRICS else metric
+    def __missing__(self, name: str) -> MetricInfo:
+        from textgan_bench.core.metric import Metric
+        from textgan_bench.core.registry import registry
 
-
-def direction(metric: str) -> int:
-    """1 where higher is better, -1 where lower is, and 0 where neither is."""
-    if metric in RATINGS:
-        return 1
-    return {"higher": 1, "lower": -1, None: 0}[METRICS[metric].better if metric in METRICS else None]
-
-
-def is_ranked(metric: str) -> bool:
-    """Costs and the rates of faulty output describe a row. No method wins on them."""
-    return direction(metric) != 0 and metric not in COSTS + OUTPUT_RATES
+        if name in RATINGS:
+            self[name] = MetricInfo(title=name.removeprefix("human_").capitalize(), better="higher")
+        else:
+            metric = registry(Metric).get(name)
+            self[name] = metric.info() if metric else MetricInfo(title=name)
+        return self[name]

@@ -2,17 +2,9 @@
 
 from dataclasses import dataclass, field
 
-from textgan_bench.metrics.registry import SAMPLE_VARIETY
 from textgan_bench.results import statistics
 from textgan_bench.results.cells import Cell, gain_cell, stored_cells
-from textgan_bench.results.columns import (
-    CRITERIA,
-    FRONTIER_GAIN,
-    QUALITY,
-    RATINGS,
-    direction,
-    is_ranked,
-)
+from textgan_bench.results.columns import CRITERIA, FRONTIER_GAIN, RATINGS, Columns
 from textgan_bench.results.ratings import read_sheets, scores_by_item
 from textgan_bench.results.record import Checkpoint
 from textgan_bench.results.selection import Selection, Series
@@ -55,6 +47,10 @@ class Comparison:
     agreement: dict[str, float | None] = field(default_factory=dict)  # between raters, for each rated metric
 
     @property
+    def columns(self) -> Columns:
+        return self.selection.columns
+
+    @property
     def anchor(self) -> Row | None:
         return next((row for row in self.rows if row.series.is_anchor and not row.series.earlier), None)
 
@@ -67,43 +63,53 @@ class Comparison:
 def compare(selection: Selection, checkpoint: Checkpoint) -> Comparison:
     newest_first = sorted(selection.current, key=lambda series: series.latest.requested, reverse=True)
     metrics = next((series.latest.metrics for series in newest_first if series.latest.metrics), [])
-    rows = []
+    rows, columns = [], selection.columns
     for series in selection.series:
-        rows.append(Row(series, stored_cells(series, checkpoint, starred=False)))
+        rows.append(Row(series, stored_cells(series, checkpoint, columns, starred=False)))
         if FRONTIER_GAIN in metrics and series.finished:
-            rows[-1].cells[FRONTIER_GAIN] = gain_cell(series, selection.baseline, checkpoint)
-        if cells := stored_cells(series, checkpoint, starred=True):
+            rows[-1].cells[FRONTIER_GAIN] = gain_cell(series, selection.baseline, checkpoint, columns)
+        if cells := stored_cells(series, checkpoint, columns, starred=True):
             rows.append(Row(series, cells, starred=True))
     comparison = Comparison(selection, checkpoint, list(metrics), rows)
     if anchor := comparison.anchor:
         for row in rows:
-            row.collapsed = row.series.latest.data == anchor.series.latest.data and _collapsed(row, anchor)
+            row.collapsed = row.series.latest.data == anchor.series.latest.data and _collapsed(
+                row, anchor, columns
+            )
     if baseline := comparison.baseline:
         rivals = [row for row in rows if row.competes and row is not baseline]
-        for metric in filter(is_ranked, baseline.cells):
-            _test(metric, rivals, baseline.cells[metric])
+        for metric, cell in baseline.cells.items():
+            if columns[metric].is_ranked:
+                _test(metric, columns[metric].direction, rivals, cell)
     if checkpoint == "final":  # raters read the final checkpoint's samples
         _add_ratings(comparison)
     return comparison
 
 
-def _collapsed(row: Row, anchor: Row) -> bool:
+def _collapsed(row: Row, anchor: Row, columns: Columns) -> bool:
     def beats(metric: str) -> bool:
         ours, theirs = row.mean(metric), anchor.mean(metric)
-        return ours is not None and theirs is not None and direction(metric) * (ours - theirs) > 0
+        return ours is not None and theirs is not None and columns[metric].direction * (ours - theirs) > 0
 
     def falls(metric: str) -> bool:
         ours, theirs = row.cells.get(metric, Cell()), anchor.cells.get(metric, Cell())
         value = ours.details.get("at_real_size", ours.mean)
         if value is None or theirs.mean is None:
             return False
-        return direction(metric) * (theirs.mean - value) > COLLAPSE_SPREADS * theirs.details.get("spread", 0)
+        return columns[metric].direction * (theirs.mean - value) > COLLAPSE_SPREADS * theirs.details.get(
+            "spread", 0
+        )
 
+    better = [
+        columns[metric] for metric in row.cells if columns[metric].measures == "quality" and beats(metric)
+    ]
     # NLL_oracle is at least a model's entropy, so to beat the oracle's is proof enough of less variety.
-    return beats("nll_oracle") or (any(map(beats, QUALITY)) and any(map(falls, SAMPLE_VARIETY)))
+    if any("oracle" in info.needs for info in better):
+        return True
+    return bool(better) and any(falls(metric) for metric in row.cells if columns[metric].is_variety)
 
 
-def _test(metric: str, rivals: list[Row], baseline: Cell) -> None:
+def _test(metric: str, direction: int, rivals: list[Row], baseline: Cell) -> None:
     tests = []
     for row in rivals:
         cell = row.cells.get(metric, Cell())
@@ -123,7 +129,7 @@ def _test(metric: str, rivals: list[Row], baseline: Cell) -> None:
             continue
         cell.p_value = p_value
         if p_value < statistics.LEVEL:
-            better = direction(metric) * statistics.mean(differences) > 0
+            better = direction * statistics.mean(differences) > 0
             cell.verdict = int(not row.collapsed) if better else -1
 
 

@@ -5,12 +5,12 @@ from typing import TYPE_CHECKING, get_args
 
 from textgan_bench.core.errors import unknown
 from textgan_bench.core.settings import BUDGETS
-from textgan_bench.core.suite import suite_name
 from textgan_bench.results.comparison import compare
 from textgan_bench.results.entries import KEYS, entries
 from textgan_bench.results.record import Checkpoint
 from textgan_bench.results.selection import find_runs
 from textgan_bench.results.store import read_records, results_folder
+from textgan_bench.results.suites import StoredSuite, stored_suites
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -38,12 +38,15 @@ def load_results(
         raise unknown("checkpoint", checkpoint, get_args(Checkpoint))
     folder = results_folder(results)
     if suite is None:
-        names = {record.suite for record in read_records(folder).values() if budget in (None, record.budget)}
+        stored = {
+            at: record for at, record in read_records(folder).items() if budget in (None, record.budget)
+        }
+        suites = stored_suites(folder, stored)
     else:
-        names = {suite_name(suite)}
+        suites = [StoredSuite.named(suite, folder)]
     rows = []
-    for name in sorted(names):
-        selections = find_runs(name, folder, budget, reference=reference, earlier=earlier)
+    for one in suites:
+        selections = find_runs(one, budget, reference=reference, earlier=earlier)
         rows += entries([compare(selection, checkpoint) for selection in selections], published)
     return DataFrame(rows, columns=list(KEYS)).astype(
         dict.fromkeys(["mean", "low", "high", "p_value"], float)

@@ -6,7 +6,7 @@ from functools import cache
 import numpy as np
 
 from textgan_bench.core.score import Frontier, Score
-from textgan_bench.results.columns import direction
+from textgan_bench.results.columns import Columns
 
 STEPS = 32  # interpolated points between two measured temperatures
 
@@ -46,8 +46,10 @@ def smooth(frontier: Frontier) -> np.ndarray:
     return _weights(tuple(temperatures)) @ np.array([frontier.coverage, frontier.quality]).T[order]
 
 
-def _branch(frontier: Frontier) -> _Branch:
-    signed = smooth(frontier) * [-direction(frontier.coverage_metric), -direction(frontier.quality_metric)]
+def _branch(frontier: Frontier, columns: Columns) -> _Branch:
+    signed = smooth(frontier) * [
+        -columns[axis].direction for axis in (frontier.coverage_metric, frontier.quality_metric)
+    ]
     measured = signed[::STEPS]
     coverage, quality = signed.T
     # Past its best coverage a hotter model is worse on both counts, so that part says nothing.
@@ -61,23 +63,23 @@ def _branch(frontier: Frontier) -> _Branch:
     )
 
 
-def _recipe(frontier: Frontier) -> list[str]:
+def _parameters(frontier: Frontier) -> list[str]:
     """Curves compare if their points were measured alike, at whatever temperatures."""
     parts = [part for part in frontier.signature.split("|") if not part.startswith("temps:")]
     return [frontier.quality_metric, frontier.coverage_metric, *parts]
 
 
-def frontier_gain(frontier: Frontier, baseline: Frontier) -> Score:
+def frontier_gain(frontier: Frontier, baseline: Frontier, columns: Columns) -> Score:
     """The mean advantage in quality over the range of coverage that both curves were measured at."""
 
     def undefined(reason: str) -> Score:
         return Score(value=None, signature=baseline.signature, reason=reason)
 
-    if _recipe(frontier) != _recipe(baseline):
+    if _parameters(frontier) != _parameters(baseline):
         return undefined("its temperature curve and the baseline's were measured differently")
     if not (frontier.temperatures and baseline.temperatures):
         return undefined("a temperature curve has no points")
-    ours, theirs = _branch(frontier), _branch(baseline)
+    ours, theirs = _branch(frontier, columns), _branch(baseline, columns)
     start, end = max(ours.start, theirs.start), min(ours.end, theirs.end)
     if start > end:
         side = "better" if ours.end < theirs.start else "worse"

@@ -5,47 +5,20 @@ from typing import Any, Literal
 
 from pydantic import BaseModel
 
-from textgan_bench.core.score import Frontier, Score
+from textgan_bench.core.score import Frontier, MetricInfo, Score, Training
 from textgan_bench.core.settings import Budget
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 Checkpoint = Literal["final", "selected"]
-
-
-class Curve(BaseModel):
-    """The evaluations of one phase, as columns of equal length."""
-
-    phase: str
-    pretraining: bool = False  # whether it comes from a stage that the method started from
-    epoch: int = 1  # steps in one epoch
-    steps: list[int] = []
-    seconds: list[float] = []  # training time so far, stages included
-    values: dict[str, list[float | None]] = {}
-
-
-class Position(BaseModel):
-    phase: str
-    step: int
-
-
-class Training(BaseModel):
-    """What training leaves behind, beside the weights."""
-
-    curves: list[Curve] = []
-    train_seconds: float = 0.0  # stages included; evaluation and checkpoints left out
-    seconds_per_epoch: float | None = None
-    evaluation_seconds: float = 0.0  # spent on the curves; stages left out
-    shared_by: int = 1  # the most runs that had the device at once, this one included; it inflates times
-    parameters: int = 0
-    selected_by: str = ""  # the validation score that chose the selected checkpoint
-    selected_at: Position | None = None  # step 0 is the model that the phase started from
 
 
 class Record(BaseModel):
     format_version: int = FORMAT_VERSION
     suite: str
     suite_version: int
+    suite_file: str | None = None  # the user's file, as seen from the results folder
+    suite_digest: str | None = None  # of the suite's content and its data, wherever the file lies
     budget: Budget
     label: str  # "oracle" or "real" for the row that a table starts with
     method: str
@@ -53,6 +26,7 @@ class Record(BaseModel):
     seed: int
     recipe: str  # a hash of all that makes the run, but for its seed; only equal recipes are pooled
     data: str  # the data's digest
+    conditions: dict[str, Any] = {}  # the data, the budget and the shared settings, for comparing rows
     requested: datetime  # when a command last asked for this run; tables show each label's latest recipe
     position: int = 0  # the label's place in the table
     error: str | None = None  # the cause, if the run failed
@@ -61,6 +35,7 @@ class Record(BaseModel):
     likelihood: Literal["exact", "estimated", "none"] = "none"
     baseline: bool = False  # whether other rows are judged against this one
     metrics: list[str] = []  # the suite's columns, in order
+    metric_info: dict[str, MetricInfo] = {}
     training: Training = Training()
     scores: dict[Checkpoint, dict[str, Score]] = {}
     conservative_scores: dict[Checkpoint, dict[str, Score]] = {}  # at temperature 2/3: the starred row

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from dataclasses import dataclass, replace
 from datetime import datetime
+from functools import cached_property
 from importlib.resources import files
 from pathlib import Path
 from typing import Literal
@@ -10,8 +11,10 @@ from typing import Literal
 from textgan_bench.core.errors import InputError, unknown
 from textgan_bench.core.settings import BUDGETS, Budget
 from textgan_bench.core.suite import built_in_suites
+from textgan_bench.results.columns import Columns
 from textgan_bench.results.record import Record
 from textgan_bench.results.store import SAMPLES, read_records
+from textgan_bench.results.suites import StoredSuite
 
 REFERENCE = Path(str(files("textgan_bench.reference")))
 
@@ -62,6 +65,12 @@ class Selection:
     source: Source
     series: list[Series]
     other_budgets: list[str]
+    hidden: list[str]  # the labels with runs on earlier data, which are not among the series
+
+    @cached_property
+    def columns(self) -> Columns:
+        newest_last = sorted((series.latest for series in self.series), key=_requested)
+        return Columns({name: info for record in newest_last for name, info in record.metric_info.items()})
 
     @property
     def folder(self) -> Path:
@@ -73,8 +82,8 @@ class Selection:
         return [series for series in self.series if not series.earlier]
 
     @property
-    def is_synthetic(self) -> bool:
-        return any(series.latest.label == "oracle" for series in self.current if series.is_anchor)
+    def has_oracle(self) -> bool:
+        return any(series.latest.likelihood != "none" for series in self.current if series.is_anchor)
 
     @property
     def baseline(self) -> Series | None:
@@ -105,12 +114,13 @@ def select(
     budget = budget or next((name for name in reversed(BUDGETS) if name in trained), None)
     if budget not in stored:
         return None
-    groups: dict[tuple[str, str, str], dict[Path, Record]] = defaultdict(dict)
-    for folder, record in sorted(records.items(), key=lambda item: item[1].seed):
-        if record.budget == budget:
-            groups[record.label, record.recipe, record.data][folder] = record
+    groups: dict[tuple[str, str, str], dict[int, Path]] = defaultdict(dict)
+    for folder, record in sorted(records.items(), key=lambda item: (item[1].seed, item[1].requested)):
+        if record.budget == budget:  # a seed that is stored twice counts once
+            groups[record.label, record.recipe, record.data][record.seed] = folder
+    stored_runs = [{folder: records[folder] for folder in seeds.values()} for seeds in groups.values()]
     newest_first = sorted(
-        ((max(runs.values(), key=_requested), runs) for runs in groups.values()),
+        ((max(runs.values(), key=_requested), runs) for runs in stored_runs),
         key=lambda group: group[0].requested,
         reverse=True,
     )
@@ -123,24 +133,28 @@ def select(
     series.sort(key=lambda one: (places[one.latest.label], one.latest.label))
     shown = [one for one in series if earlier or not one.earlier]
     others: list[str] = [name for name in BUDGETS if name in trained and name != budget]
-    return Selection(newest.suite, newest.budget, source, shown, others)
+    on_other_data = [
+        one.latest.label for one in series if one.latest.data != newest.data and not one.is_anchor
+    ]
+    hidden = [] if earlier else list(dict.fromkeys(on_other_data))
+    return Selection(newest.suite, newest.budget, source, shown, others, hidden)
 
 
 def find_runs(
-    suite: str, results: Path, budget: str | None = None, *, reference: bool = False, earlier: bool = False
+    suite: StoredSuite, budget: str | None = None, *, reference: bool = False, earlier: bool = False
 ) -> list[Selection]:
     """The user's runs, then the reference runs if they are asked for or the user has none."""
-    records = read_records(results, suite)
+    records = suite.records()
     own = select(records, budget, earlier=earlier)
     if own and not reference:
         return [own]
-    shipped = read_records(REFERENCE, suite)
+    shipped = {} if suite.file else StoredSuite(REFERENCE, suite.name).records()
     if own:
         beside = select(shipped, own.budget, "reference") or select(shipped, None, "reference")
         return [own, beside] if beside else [own]
     if instead := select(shipped, budget, "reference"):
         return [instead]
-    raise _no_runs(suite, results, budget, [*records.values(), *shipped.values()])
+    raise _no_runs(suite.name, suite.results, budget, [*records.values(), *shipped.values()])
 
 
 def _no_runs(suite: str, results: Path, budget: str | None, others: list[Record]) -> InputError:

@@ -10,6 +10,7 @@ from pathlib import Path
 from pydantic import ValidationError
 
 from textgan_bench.core.files import write_atomically
+from textgan_bench.results.migrations import MIGRATIONS
 from textgan_bench.results.record import FORMAT_VERSION, Record
 
 RECORD = "record.json"
@@ -35,12 +36,13 @@ def folder_name(name: str) -> str:
     return f"{plain or 'x'}-{sha256(name.encode()).hexdigest()[:8]}"
 
 
-def suite_folder(results: Path, suite: str) -> Path:
-    return results / folder_name(suite)
+def run_folder(suite_folder: Path, budget: str, label: str, seed: int, recipe: str) -> Path:
+    return suite_folder / budget / f"{folder_name(label)}-seed{seed}-{recipe}"
 
 
-def run_folder(results: Path, suite: str, budget: str, label: str, seed: int, recipe: str) -> Path:
-    return suite_folder(results, suite) / budget / f"{folder_name(label)}-seed{seed}-{recipe}"
+def same_runs(results: Path, seed: int, recipe: str) -> list[Path]:
+    """The folders of this recipe and seed, in every suite and under any label."""
+    return sorted(results.glob(f"*/*/*-seed{seed}-{recipe}"))
 
 
 def write_record(folder: Path, record: Record) -> None:
@@ -50,21 +52,27 @@ def write_record(folder: Path, record: Record) -> None:
 def read_record(folder: Path) -> Record:
     path = folder / RECORD
     try:
-        content = path.read_bytes()
-        version = json.loads(content)["format_version"]
-        if version > FORMAT_VERSION:
+        fields = json.loads(path.read_bytes())
+        if (version := fields["format_version"]) > FORMAT_VERSION:
             raise DamagedFileError(f"{path} has format version {version}, which needs a newer textgan-bench.")
-        return Record.model_validate_json(content)
+        for earlier in range(version, FORMAT_VERSION):
+            fields = MIGRATIONS[earlier](fields) | {"format_version": earlier + 1}
+        return Record.model_validate(fields)
     except (ValidationError, ValueError, KeyError, TypeError, OSError) as error:
         raise DamagedFileError(f"{path} is damaged: {str(error).splitlines()[0]}") from error
 
 
-def read_records(results: Path, suite: str | None = None) -> dict[Path, Record]:
-    """Every readable record by its folder. A damaged one is reported and harms no other."""
+def read_records(results: Path) -> dict[Path, Record]:
+    """Every suite's readable records, by the run's folder."""
+    return {at: record for folder in sorted(results.glob("*/")) for at, record in read_folder(folder).items()}
+
+
+def read_folder(suite_folder: Path, quietly: bool = False) -> dict[Path, Record]:
+    """The readable records in one suite's folder. A damaged one is reported and harms no other."""
     records = {}
-    for path in sorted(results.glob(f"{folder_name(suite) if suite else '*'}/*/*/{RECORD}")):
+    for path in sorted(suite_folder.glob(f"*/*/{RECORD}")):
         try:
             records[path.parent] = read_record(path.parent)
         except DamagedFileError as error:
-            log.warning("Skipped a run. %s", error)
+            log.log(logging.DEBUG if quietly else logging.WARNING, "Skipped a run. %s", error)
     return records

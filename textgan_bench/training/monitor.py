@@ -8,12 +8,10 @@ import numpy as np
 from torch import Tensor
 
 from textgan_bench.core.method import Method
+from textgan_bench.core.metric import MetricInputs, Sampler
+from textgan_bench.core.score import Curve, Position
 from textgan_bench.core.sentences import Sentences
-from textgan_bench.metrics.evidence import Evidence, Writer
-from textgan_bench.metrics.exam import evenly
-from textgan_bench.metrics.likelihood import scored_tokens
 from textgan_bench.metrics.overlap import ms_jaccard
-from textgan_bench.results.record import Curve, Position
 from textgan_bench.training.tensor_files import copied
 from textgan_bench.training.weights import BALANCED, SELECTED
 
@@ -33,14 +31,14 @@ class Best:
 
 
 class Monitor:
-    def __init__(self, method: Method, evidence: Evidence) -> None:
-        self.method, self.evidence = method, evidence
+    def __init__(self, method: Method, inputs: MetricInputs) -> None:
+        self.method, self.inputs = method, inputs
         self.curves: list[Curve] = []
         self.best: dict[str, Best] = {}
-        self.selected_by = "nll_validation" if evidence.writer.log_prob else "ms_jaccard"
-        size = evidence.evaluation.curve_samples
-        self._validation = evenly(evidence.dataset.validation, size)
-        self._test = evenly(evidence.dataset.test, size)
+        self.selected_by = "nll_validation" if inputs.model.log_prob else "ms_jaccard"
+        size = inputs.evaluation.curve_samples
+        self._validation = inputs.dataset.validation.evenly(size)
+        self._test = inputs.dataset.test.evenly(size)
 
     def begin(self, phase: str, epoch: int) -> None:
         self.curves.append(Curve(phase=phase, epoch=epoch))
@@ -75,23 +73,23 @@ class Monitor:
         return Position(phase=best.phase, step=best.step) if best else None
 
     def _measure(self) -> dict[str, float]:
-        writer, oracle = self.evidence.writer, self.evidence.oracle
+        model, oracle = self.inputs.model, self.inputs.oracle
         values = {}
-        if writer.log_prob:
-            values["nll_validation"] = self._nll(writer, self._validation)
-            values["nll_test"] = self._nll(writer, self._test)
-        if oracle or not writer.log_prob:
-            samples = writer.sample(self.evidence.evaluation.curve_samples, 1.0)
+        if model.log_prob:
+            values["nll_validation"] = self._nll(model, self._validation)
+            values["nll_test"] = self._nll(model, self._test)
+        if oracle or not model.log_prob:
+            samples = model.sample(self.inputs.evaluation.curve_samples, 1.0)
             if oracle:
                 values["nll_oracle"] = self._nll(oracle, samples)
-            if not writer.log_prob:
+            if not model.log_prob:
                 values["ms_jaccard"] = ms_jaccard(samples, self._validation)
         return values
 
-    def _nll(self, writer: Writer, sentences: Sentences) -> float:
-        assert writer.log_prob is not None
-        tokens = scored_tokens(sentences, self.method.vocabulary)
-        return float(-writer.log_prob(sentences, 1.0).sum(dtype=np.float64) / tokens)
+    def _nll(self, model: Sampler, sentences: Sentences) -> float:
+        assert model.log_prob is not None
+        tokens = self.method.vocabulary.scored_tokens(sentences)
+        return float(-model.log_prob(sentences, 1.0).sum(dtype=np.float64) / tokens)
 
     def state_dict(self) -> dict[str, Any]:
         best = {rule: vars(one) for rule, one in self.best.items()}

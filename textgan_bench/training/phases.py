@@ -20,8 +20,8 @@ from torch import Tensor
 
 from textgan_bench.core.method import Losses, Method, Stage
 from textgan_bench.core.progress import progress
+from textgan_bench.core.score import Curve, Training
 from textgan_bench.nn.graph import GraphedStep
-from textgan_bench.results.record import Curve, Training
 from textgan_bench.results.store import DamagedFileError
 from textgan_bench.training.clock import Clock
 from textgan_bench.training.monitor import Monitor, refuse_nan
@@ -126,7 +126,7 @@ class TrainingRun:
             if evaluated:
                 self.monitor.begin(name, epoch)
 
-        interval = max(1, min(every or steps, ceil(steps / self.monitor.evidence.evaluation.curve_points)))
+        interval = max(1, min(every or steps, ceil(steps / self.monitor.inputs.evaluation.curve_points)))
         self.levels.append(level)
         try:
             with progress(f"{self.title}, {name}", steps) if outermost else nullcontext() as report:

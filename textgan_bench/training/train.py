@@ -1,6 +1,7 @@
 """Training one run into its folder, once."""
 
 import logging
+from contextlib import suppress
 from pathlib import Path
 
 import torch
@@ -8,20 +9,91 @@ from pydantic import ValidationError
 
 from textgan_bench.core.files import write_atomically
 from textgan_bench.core.method import Method
+from textgan_bench.core.score import Training
 from textgan_bench.planning.experiment import Experiment, Job
-from textgan_bench.results.record import Training
 from textgan_bench.results.store import DamagedFileError
 from textgan_bench.training.locks import locked
-from textgan_bench.training.models import method_writer
 from textgan_bench.training.monitor import Monitor
 from textgan_bench.training.phases import CHECKPOINT, Observer, TrainingRun
 from textgan_bench.training.randomness import random_stream
+from textgan_bench.training.samplers import method_sampler, metric_inputs
 from textgan_bench.training.tensor_files import load_state
 from textgan_bench.training.weights import BALANCED, FINAL, SELECTED, load_method, save_weights, weights_path
 
 TRAINING = "training.json"  # written after the weights, so it marks them as whole
+LOCKS = ".locks"
 
 log = logging.getLogger(__name__)
+
+
+def trained(
+    job: Job,
+    experiment: Experiment,
+    kind_of_run: type[TrainingRun] = TrainingRun,
+    observer: Observer | None = None,
+) -> Training:
+    """See that the job's weights are in its folder: stored, copied from the same run, or trained now.
+
+    The caller holds the folder's lock.
+    """
+    folder = experiment.folder(job)
+    try:
+        if training := stored_training(folder, experiment):
+            return training
+    except DamagedFileError as error:
+        log.warning("%s. Training again.", error)
+        (folder / TRAINING).unlink()
+    with locked(experiment.store.results / LOCKS / f"seed{job.seed}-{experiment.recipe(job)}"):
+        training = _copy_same_run(job, experiment) or _train(job, experiment, kind_of_run, observer)
+        write_atomically(folder / TRAINING, training.model_dump_json())
+    (folder / CHECKPOINT).unlink(missing_ok=True)
+    return training
+
+
+def _train(
+    job: Job, experiment: Experiment, kind_of_run: type[TrainingRun], observer: Observer | None
+) -> Training:
+    folder, device, vocabulary = experiment.folder(job), experiment.device, experiment.dataset.vocabulary
+    stages = {}
+
+    def train_stage(method: type[Method]) -> tuple[Method, Training]:
+        stage = job.stage(method)
+        stages[method.name] = experiment.recipe(stage)
+        with locked(experiment.folder(stage)):
+            training = trained(stage, experiment)
+        return load_method(
+            method, stage.settings, weights_path(experiment.folder(stage), FINAL), device
+        ), training
+
+    with random_stream(job.seed, job.method.name, device), torch.enable_grad():
+        method = job.method(job.settings, vocabulary).to(device)
+        monitor = Monitor(method, metric_inputs(method_sampler(method, job.seed, device), experiment))
+        corpus = experiment.corpus
+        run = kind_of_run(
+            str(job), monitor, folder, device, experiment.eager, train_stage, experiment.shared_by, observer
+        )
+        method.fit(corpus, run)
+        training = run.finish()
+
+    for checkpoint in stored_checkpoints(experiment):
+        best = monitor.best.get(checkpoint)
+        save_weights(folder, checkpoint, best.weights if best else dict(method.state()), vocabulary)
+    return training.model_copy(update={"stages": stages})
+
+
+def _copy_same_run(job: Job, experiment: Experiment) -> Training | None:
+    """Take the weights of another suite's or label's run with the same recipe and seed, if there is one."""
+    folder, *others = experiment.same_runs(job)
+    for other in others:
+        with suppress(DamagedFileError):
+            if training := stored_training(other, experiment):
+                for checkpoint in stored_checkpoints(experiment):
+                    write_atomically(
+                        weights_path(folder, checkpoint), weights_path(other, checkpoint).read_bytes()
+                    )
+                log.info("%s: already trained, in %s", job, other)
+                return training
+    return None
 
 
 def stored_training(folder: Path, experiment: Experiment) -> Training | None:
@@ -32,58 +104,10 @@ def stored_training(folder: Path, experiment: Experiment) -> Training | None:
         return None
     except ValidationError as error:
         raise DamagedFileError(f"{folder / TRAINING} is damaged") from error
-    for checkpoint in _checkpoints(experiment):
+    for checkpoint in stored_checkpoints(experiment):
         load_state(weights_path(folder, checkpoint))
     return training
 
 
-def _checkpoints(experiment: Experiment) -> tuple[str, ...]:
-    return (FINAL, SELECTED) if experiment.dataset.vocabulary.has_end else (FINAL, SELECTED, BALANCED)
-
-
-def trained(
-    job: Job,
-    experiment: Experiment,
-    kind_of_run: type[TrainingRun] = TrainingRun,
-    observer: Observer | None = None,
-) -> Training:
-    """Train the job, or finish it, unless its weights are there. The caller holds the folder's lock."""
-    folder = experiment.folder(job)
-    try:
-        if training := stored_training(folder, experiment):
-            return training
-    except DamagedFileError as error:
-        log.warning("%s. Training again.", error)
-        (folder / TRAINING).unlink()
-
-    def train_stage(method: type[Method]) -> tuple[Method, Training]:
-        stage = job.stage(method)
-        with locked(experiment.folder(stage)):
-            training = trained(stage, experiment)
-        path = weights_path(experiment.folder(stage), FINAL)
-        return load_method(method, stage.settings, path, experiment.device), training
-
-    vocabulary = experiment.dataset.vocabulary
-    with random_stream(job.seed, job.method.name, experiment.device), torch.enable_grad():
-        method = job.method(job.settings, vocabulary).to(experiment.device)
-        monitor = Monitor(method, experiment.evidence(method_writer(method, job.seed, experiment.device)))
-        corpus = experiment.corpus
-        run = kind_of_run(
-            str(job),
-            monitor,
-            folder,
-            experiment.device,
-            experiment.eager,
-            train_stage,
-            experiment.shared_by,
-            observer,
-        )
-        method.fit(corpus, run)
-        training = run.finish()
-
-    for checkpoint in _checkpoints(experiment):
-        best = monitor.best.get(checkpoint)
-        save_weights(folder, checkpoint, best.weights if best else dict(method.state()), vocabulary)
-    write_atomically(folder / TRAINING, training.model_dump_json())
-    (folder / CHECKPOINT).unlink(missing_ok=True)
-    return training
+def stored_checkpoints(experiment: Experiment) -> tuple[str, ...]:
+    return (FINAL, SELECTED, BALANCED) if experiment.oracle else (FINAL, SELECTED)

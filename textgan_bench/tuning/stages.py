@@ -38,6 +38,8 @@ class _DryRun:
 
 def first_stage(job: Job, experiment: Experiment) -> Job | None:
     """The run behind the job's first `run.pretrained`, if it has one."""
+    if declared := job.stages():
+        return declared[0]
     run = _DryRun(experiment.device)
     # Any other error comes up again in the first trial, which reports it.
     with suppress(Exception), random_stream(job.seed, "dry run", experiment.device):

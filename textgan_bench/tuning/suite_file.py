@@ -1,7 +1,6 @@
 """The suite file that tuning ends with."""
 
 import inspect
-import os
 from collections.abc import Collection, Mapping, Sequence
 from hashlib import sha256
 from pathlib import Path
@@ -11,9 +10,11 @@ import yaml
 
 from textgan_bench.core.errors import InputError
 from textgan_bench.core.files import write_atomically
+from textgan_bench.core.method import Method
 from textgan_bench.core.registry import registry
-from textgan_bench.core.suite import YAML_SUFFIXES, Suite, built_in_suites
+from textgan_bench.core.suite import YAML_SUFFIXES, Suite, built_in_suites, file_suite
 from textgan_bench.planning.experiment import Job
+from textgan_bench.results.suites import relative_path
 
 
 def check_output(path: Path, suite: Suite) -> None:
@@ -39,7 +40,9 @@ def pinned(job: Job, suite: Suite) -> dict[str, Any]:
     """The settings in the row's own entry, which are what makes it that row."""
     file = Path(inspect.getfile(job.method)).resolve()
     for entry in suite.entries:
-        is_its_method = registry().get(entry.method) is job.method or Path(entry.method).resolve() == file
+        is_its_method = (
+            registry(Method).get(entry.method) is job.method or Path(entry.method).resolve() == file
+        )
         if is_its_method and (entry.label or job.method.name) == job.label:
             return entry.settings
     return {}
@@ -62,7 +65,8 @@ def write_suite(
     elif Path(source).suffix.lower() in YAML_SUFFIXES:
         extends = _seen_from(path, source)
     else:
-        extends, data = "text", {"train": _seen_from(path, source)} | data
+        extends, key = file_suite(Path(source))
+        data = {key: _seen_from(path, source)} | data
     # A section under a method's id reaches its labelled rows too, so each row states every such key.
     settings = {
         job.label: job.settings.model_dump(mode="json", include=set(keys[job.method.name])) for job in jobs
@@ -82,14 +86,12 @@ def write_suite(
 
 def _entry(job: Job, suite: Suite, path: Path) -> str | dict[str, Any]:
     name = job.method.name
-    method = name if registry().get(name) is job.method else _seen_from(path, inspect.getfile(job.method))
+    method = (
+        name if registry(Method).get(name) is job.method else _seen_from(path, inspect.getfile(job.method))
+    )
     own = {"label": job.label != name and job.label, "settings": pinned(job, suite)}
     return {"method": method} | given if (given := {key: one for key, one in own.items() if one}) else method
 
 
 def _seen_from(path: Path, target: str) -> str:
-    absolute = Path(target).expanduser().resolve()
-    try:
-        return Path(os.path.relpath(absolute, path.resolve().parent)).as_posix()
-    except ValueError:  # on another drive
-        return absolute.as_posix()
+    return relative_path(Path(target).expanduser(), path.parent)

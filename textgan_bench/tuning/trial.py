@@ -8,14 +8,15 @@ from pydantic import ValidationError
 
 from textgan_bench.core.errors import InputError
 from textgan_bench.core.files import write_atomically
+from textgan_bench.core.metric import Sampler
 from textgan_bench.core.score import Score
-from textgan_bench.evaluation.scores import compute, signature
-from textgan_bench.metrics.evidence import Writer
+from textgan_bench.core.task import find_metrics
+from textgan_bench.evaluation.scores import compute
 from textgan_bench.nn.threads import fixed_threads
 from textgan_bench.planning.experiment import Experiment, Job
 from textgan_bench.training.locks import locked
-from textgan_bench.training.models import method_writer
 from textgan_bench.training.monitor import DivergedError
+from textgan_bench.training.samplers import method_sampler, metric_inputs
 from textgan_bench.training.train import trained
 from textgan_bench.training.weights import FINAL, load_method, weights_path
 
@@ -31,13 +32,11 @@ FOLDER = "_tuning"
 SEED = 9999  # beyond any table's seeds, or the luck that made a trial win would be reported as well
 
 
-class TuningExperiment(Experiment):
-    oracle = None
-
-
 def for_tuning(experiment: Experiment) -> Experiment:
+    """The experiment with no oracle, validation data in the test split's place, and a folder of its own."""
     dataset = replace(experiment.dataset, test=experiment.dataset.validation)
-    return TuningExperiment(**vars(replace(experiment, dataset=dataset, results=experiment.results / FOLDER)))
+    store = replace(experiment.store, results=experiment.store.results / FOLDER)
+    return replace(experiment, dataset=dataset, store=store, oracle=None)
 
 
 def trial_score(job: Job, experiment: Experiment, objective: Objective) -> Score:
@@ -45,9 +44,9 @@ def trial_score(job: Job, experiment: Experiment, objective: Objective) -> Score
 
     A failure has no value, and a reason.
     """
-    folder, metric = experiment.folder(job), METRIC_OF[objective]
+    folder, (metric,) = experiment.folder(job), find_metrics([METRIC_OF[objective]])
     path = folder / f"{objective}.json"
-    signed = signature(metric, experiment.evidence(Writer(lambda n, _: experiment.dataset.validation)))
+    signed = metric.signature(metric_inputs(Sampler.of(experiment.dataset.validation), experiment))
     with locked(folder), fixed_threads():
         with suppress(FileNotFoundError, ValidationError):
             if (stored := Score.model_validate_json(path.read_bytes())).signature == signed:
@@ -55,9 +54,8 @@ def trial_score(job: Job, experiment: Experiment, objective: Objective) -> Score
         try:
             trained(job, experiment)
             method = load_method(job.method, job.settings, weights_path(folder, FINAL), experiment.device)
-            score = compute(
-                [metric], experiment.evidence(method_writer(method, job.seed, experiment.device))
-            )[metric]
+            inputs = metric_inputs(method_sampler(method, job.seed, experiment.device), experiment)
+            score = compute([metric], inputs)[metric.name]
         except InputError, OSError:
             raise
         except Exception as error:

@@ -10,16 +10,17 @@ from typing import Any
 import torch
 
 from textgan_bench.core.errors import InputError
+from textgan_bench.core.method import Method
 from textgan_bench.core.registry import registry
 from textgan_bench.core.settings import Budget
 from textgan_bench.core.suite import load_suite
-from textgan_bench.metrics.registry import METRICS
+from textgan_bench.core.task import find_metrics
 from textgan_bench.nn.device import choose_device
-from textgan_bench.nn.threads import fixed_threads
 from textgan_bench.planning.experiment import Experiment, Job, default_budget
 from textgan_bench.planning.plan import plan
+from textgan_bench.planning.request import Request
 from textgan_bench.results.store import results_folder
-from textgan_bench.text.corpus import load_dataset
+from textgan_bench.results.suites import StoredSuite
 from textgan_bench.tuning.search import Space, Trial, changed, search
 from textgan_bench.tuning.stages import first_stage
 from textgan_bench.tuning.suite_file import check_output, pinned, write_suite
@@ -70,13 +71,13 @@ def tune(
     budget = budget or default_budget(chosen)
     output = output or Path(f"{Path(loaded.name).stem}-tuned.yaml")
     check_output(output, loaded)
-    jobs = [replace(job, seed=SEED) for job in plan(loaded, budget, methods, seeds=1)]
+    store = StoredSuite.of(loaded, results_folder(results))
+    request = Request(loaded, budget, store, tuple(methods), seeds=1, eager=eager, data_dir=data_dir)
+    jobs = [replace(job, seed=SEED) for job in request.jobs]
     if chosen.type == "cuda":
         torch.cuda.set_device(chosen)
-    with fixed_threads():
-        dataset = load_dataset(loaded, data_dir)
-    experiment = for_tuning(Experiment(loaded, budget, dataset, results_folder(results), chosen, eager))
-    objective = _objective(objective, jobs, dataset.vocabulary.has_end)
+    experiment = for_tuning(request.experiment(chosen))
+    objective = _objective(objective, jobs, experiment.dataset.vocabulary.has_end)
     starts = _starts(jobs, experiment)
     log.info(
         "%s on %s at the %s budget, by %s on validation data. Methods: %d. Trials for each: %d.",
@@ -110,7 +111,7 @@ def _starts(jobs: list[Job], experiment: Experiment) -> list[tuple[Job, Job | No
         if job.label in found:
             return
         stage, start = first_stage(job, experiment), None
-        if stage and registry().get(stage.label) is stage.method:
+        if stage and registry(Method).get(stage.label) is stage.method:
             row = (
                 rows.get(stage.label) or plan(experiment.suite, experiment.budget, [stage.label], seeds=1)[0]
             )
@@ -136,7 +137,7 @@ def _search_all(
         for job, start in starts
     ]
     score = partial(trial_score, experiment=experiment, objective=objective)
-    higher_is_better = METRICS[METRIC_OF[objective]].better == "higher"
+    higher_is_better = find_metrics([METRIC_OF[objective]])[0].better == "higher"
     done: dict[str, Tuned] = {}
     for (job, start), space in zip(starts, spaces, strict=True):
         inherited = done[start.label].values if start else {}

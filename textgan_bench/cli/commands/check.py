@@ -7,28 +7,24 @@ import typer
 
 
 def check(
-    method: Annotated[str, typer.Argument(help="An id, a .py file or 'all'.", show_default=False)],
+    plugin: Annotated[str, typer.Argument(help="An id, a .py file, or 'all' methods.", show_default=False)],
 ) -> None:
-    """Test a method against the contract, on toy corpora, and explain each failure."""
-    from textgan_bench.contract.verdicts import verdicts
-    from textgan_bench.core.registry import find_methods, registry
+    """Test a method, task or metric against its contract, and explain each failure."""
+    from textgan_bench.contract.plugins import check_plugin, find_any
+    from textgan_bench.core.method import Method
+    from textgan_bench.core.registry import registry
     from textgan_bench.core.suite import EVERY_METHOD
     from textgan_bench.report.tables.layout import printable
 
-    every = method == EVERY_METHOD
-    failed = every and bool(registry().broken)
-    for kind in registry().methods.values() if every else find_methods(method):
-        print(printable(kind.name))
-        for verdict in verdicts(kind):
-            line = f"  {verdict.outcome:<8} {verdict.clause:<12} "
-            print(
-                line + (f"({verdict.reason})" if verdict.outcome == "skipped" else verdict.claim), flush=True
-            )
-            if verdict.outcome == "FAILED":
+    every = plugin == EVERY_METHOD
+    failed = every and bool(registry(Method).broken)
+    for found in registry(Method).plugins.values() if every else find_any(plugin):
+        print(printable(found.name))
+        for clause, claim, status, reason in check_plugin(found):
+            print(f"  {status:<8} {clause:<12} {f'({reason})' if status == 'skipped' else claim}", flush=True)
+            if status == "FAILED":
                 failed = True
-                print(
-                    fill(printable(verdict.reason), 100, initial_indent=" " * 11, subsequent_indent=" " * 11)
-                )
+                print(fill(printable(reason), 100, initial_indent=" " * 11, subsequent_indent=" " * 11))
     if failed:
         raise typer.Exit(1)
 

@@ -33,14 +33,12 @@ def register(app: typer.Typer) -> None:
 def fetch(suite: SuiteArgument, data_dir: DataDirOption = None) -> None:
     """Download and check a suite's files, for a machine with no network. Prints their paths."""
     from textgan_bench.core.suite import load_suite
-    from textgan_bench.text.downloads import fetch_files
-    from textgan_bench.text.section import is_synthetic
+    from textgan_bench.core.task import open_task
 
-    loaded = load_suite(suite)
-    if is_synthetic(loaded):
-        log.info("Nothing to fetch: the oracle and its sentences are generated from a seed.")
-        return
-    for path in dict.fromkeys(fetch_files(loaded, data_dir).values()):
+    paths = open_task(load_suite(suite), data_dir).fetch()
+    if not paths:
+        log.info("Nothing to fetch: this suite's data is generated.")
+    for path in paths:
         print(path)
 
 
@@ -53,11 +51,11 @@ def show(
 ) -> None:
     """Print sizes, lengths, vocabulary, unknown-word rate, overlap between the splits and a few lines."""
     from textgan_bench.core.suite import load_suite
+    from textgan_bench.core.task import open_task
     from textgan_bench.report.tables.layout import printable
-    from textgan_bench.text.corpus import load_dataset
 
     loaded = load_suite(suite, column=column, label_column=label_column, tokenizer=tokenizer)
-    dataset = load_dataset(loaded, data_dir)
+    dataset = open_task(loaded, data_dir).dataset
     title = f"{loaded.name}: {loaded.description}" if loaded.description else loaded.name
     for line in (title, "", *_split_table(dataset), "", *_facts(dataset)):
         print(printable(line))
@@ -90,11 +88,11 @@ def _facts(dataset: Dataset) -> Iterator[str]:
     from textgan_bench.text.summary import class_sizes, first_lines
 
     vocabulary = dataset.vocabulary
-    if vocabulary.has_end:
+    if dataset.tokenizer:
         yield f"Vocabulary: {vocabulary.size - 2:,} of {len(dataset.lexicon) - 2:,} words, the end and <unk>"
         yield f"Tokenizer: {dataset.tokenizer}"
     else:
-        yield f"Vocabulary: {vocabulary.size:,} token ids"
+        yield f"Vocabulary: {vocabulary.size:,} tokens"
     yield f"Padded length: {vocabulary.max_length}"
     if classes := class_sizes(dataset):
         yield "Training classes: " + ", ".join(f"{name} ({size:,})" for name, size in classes.items())

@@ -16,9 +16,10 @@ def methods(
 ) -> None:
     """Every method with its citation and abilities, or one method's settings."""
     from textgan_bench.cli.listing_methods import method_rows, setting_lines
-    from textgan_bench.core.registry import find_methods
+    from textgan_bench.core.method import Method
+    from textgan_bench.core.registry import find
 
-    chosen = find_methods(method) if method else []
+    chosen = find(Method, method) if method else []
     print_rows(method_rows(chosen))
     for one in chosen:
         print(f"\nSettings of {one.name}, before a suite's own. Change one with --set {one.name}.KEY=VALUE\n")
@@ -30,6 +31,13 @@ def suites() -> None:
     from textgan_bench.cli.listing import suite_rows
 
     print_rows(suite_rows())
+
+
+def tasks() -> None:
+    """The kinds of data that a suite's `data.source` can name."""
+    from textgan_bench.cli.listing import task_rows
+
+    print_rows(task_rows())
 
 
 def metrics() -> None:
@@ -57,6 +65,6 @@ def runs(
 
 def register(app: Typer) -> None:
     group = Typer(no_args_is_help=True, rich_markup_mode=None)
-    for command in (methods, suites, metrics, runs):
+    for command in (methods, suites, tasks, metrics, runs):
         group.command()(command)
-    app.add_typer(group, name="list", help="Show the methods, suites, metrics or stored runs.")
+    app.add_typer(group, name="list", help="Show the methods, suites, tasks, metrics or stored runs.")

@@ -1,5 +1,6 @@
 """textgan-bench new"""
 
+import json
 import logging
 import re
 from importlib.resources import files
@@ -9,6 +10,7 @@ from typing import Annotated
 from typer import Argument, Typer
 
 from textgan_bench.core.errors import InputError
+from textgan_bench.core.plugin import Plugin
 
 log = logging.getLogger(__name__)
 
@@ -17,21 +19,42 @@ NameArgument = Annotated[str, Argument(help="Letters, digits, - and _.", show_de
 
 def method(name: NameArgument) -> None:
     """Write NAME.py here: a short, working GAN to start from."""
-    path = _free_path(name, ".py")
-
-    from textgan_bench.core.registry import registry
+    from textgan_bench.core.method import Method
     from textgan_bench.planning.plan import RESERVED_LABELS
 
-    if path.stem in RESERVED_LABELS or registry().get(path.stem):
+    _write_plugin(Method, name, RESERVED_LABELS)
+
+
+def task(name: NameArgument) -> None:
+    """Write NAME.py here: a short, working oracle to start from."""
+    from textgan_bench.core.task import Task
+
+    _write_plugin(Task, name)
+
+
+def metric(name: NameArgument) -> None:
+    """Write NAME.py here: a short, working metric to start from."""
+    from textgan_bench.core.metric import Metric
+
+    _write_plugin(Metric, name)
+
+
+def _write_plugin(kind: type[Plugin], name: str, reserved: tuple[str, ...] = ()) -> None:
+    from textgan_bench.core.registry import registry
+
+    path = _free_path(name, ".py")
+    if path.stem in reserved or registry(kind).get(path.stem):
         raise InputError(f"The name {path.stem!r} is taken. Choose another.")
-    template = (files("textgan_bench.cli") / "templates" / "method.py").read_text(encoding="utf-8")
-    _write(path, template.replace("NAME", path.stem))
+    _write(path, _template(f"{kind.kind}.py").replace("NAME", path.stem))
     log.info("Next: textgan-bench check ./%s", path)
+
+
+def _template(file: str) -> str:
+    return (files("textgan_bench.cli") / "templates" / file).read_text(encoding="utf-8")
 
 
 def suite(name: NameArgument) -> None:
     """Write NAME.yaml here: a commented suite for your own corpus."""
-    from textgan_bench.cli.template import suite_template
     from textgan_bench.core.suite import built_in_suites
 
     path = _free_path(name, ".yaml")
@@ -41,6 +64,10 @@ def suite(name: NameArgument) -> None:
         )
     _write(path, suite_template(path.stem))
     log.info("Name your corpus in it. Next: textgan-bench data show %s", path)
+
+
+def suite_template(name: str) -> str:
+    return _template("suite.yaml").replace("name: NAME", f"name: {json.dumps(name, ensure_ascii=False)}")
 
 
 def _free_path(name: str, suffix: str) -> Path:
@@ -61,6 +88,6 @@ def _write(path: Path, text: str) -> None:
 
 def register(app: Typer) -> None:
     group = Typer(no_args_is_help=True, rich_markup_mode=None)
-    group.command()(method)
-    group.command()(suite)
-    app.add_typer(group, name="new", help="Start a method or a suite of your own.")
+    for command in (method, task, metric, suite):
+        group.command()(command)
+    app.add_typer(group, name="new", help="Start a method, task, metric or suite of your own.")

@@ -44,10 +44,11 @@ def import_(
     """Read filled sheets, and add their ratings to the table."""
     from textgan_bench.report.ratings.filled_sheets import import_sheets
     from textgan_bench.results.store import results_folder
+    from textgan_bench.results.suites import StoredSuite
 
     folder = results_folder(results)
     rated = import_sheets(sheets, key, folder)
-    print_table(rated.suite, folder, rated.budget)
+    print_table(StoredSuite(folder, rated.suite, rated.suite_file), rated.budget)
 
 
 def register(app: Typer) -> None:

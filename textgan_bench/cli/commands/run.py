@@ -29,6 +29,9 @@ def run(
         Option(help="How long to train.", show_default="paper on a GPU, else quick"),
     ] = None,
     seeds: Annotated[int | None, Option(help="How many seeds.", show_default="3 at paper, else 1")] = None,
+    metrics: Annotated[
+        list[str] | None, Option("--metric", help="Add a column: a metric's id or a .py file.")
+    ] = None,
     assignments: Annotated[
         list[str] | None,
         Option("--set", metavar="METHOD.KEY=VALUE", help="Change a setting; METHOD may be 'all'."),
@@ -66,6 +69,7 @@ def run(
     from textgan_bench.launchers import run as launch
     from textgan_bench.planning.plan import parse_overrides
     from textgan_bench.results.store import results_folder
+    from textgan_bench.results.suites import StoredSuite
 
     try:
         records = launch.run(
@@ -73,6 +77,7 @@ def run(
             method or (),
             budget=budget,
             seeds=seeds,
+            metrics=metrics or (),
             settings=parse_overrides(assignments or ()),
             device=device,
             eager=eager,
@@ -96,7 +101,9 @@ def run(
         for label, seed, state in records:
             print(f"{label:{width}}  seed {seed}  {state}")
         return
-    print_table(records[0].suite, results_folder(results), records[0].budget)
+    print_table(
+        StoredSuite(results_folder(results), records[0].suite, records[0].suite_file), records[0].budget
+    )
     if any(record.error for record in records):
         raise typer.Exit(1)
 

@@ -15,7 +15,6 @@ from textgan_bench.cli.options import (
     Format,
     TokenizerOption,
 )
-from textgan_bench.metrics.registry import METRICS
 
 log = logging.getLogger(__name__)
 
@@ -28,7 +27,8 @@ def score(
         Path | None, Option("--train", help="The sentences that the model learned from.")
     ] = None,
     metrics: Annotated[
-        list[str] | None, Option("--metric", help="A metric's id; repeat it.", show_default="the quick ones")
+        list[str] | None,
+        Option("--metric", help="An id or a .py file; repeat it.", show_default="the quick ones"),
     ] = None,
     tokenizer: TokenizerOption = None,
     form: Annotated[Format, Option("--format")] = "rich",
@@ -46,7 +46,7 @@ def score(
     from textgan_bench.report.tables.score_table import score_table
     from textgan_bench.report.tables.terminal import print_tables
 
-    scores = signed_scores(
+    scores, columns = signed_scores(
         samples, suite, test, train, metrics, tokenizer, budget, data_dir, device, mauve_model
     )
     for id, result in scores.items():
@@ -58,10 +58,10 @@ def score(
         details = {id: result.details for id, result in scores.items()}
         print(json.dumps(values | {"signatures": signatures, "details": details}, indent=1))
     elif form == "csv":
-        rows = [(id, result.value, METRICS[id].better, result.signature) for id, result in scores.items()]
+        rows = [(id, result.value, columns[id].better, result.signature) for id, result in scores.items()]
         print(csv_text([("metric", "value", "better", "signature"), *rows]), end="")
     else:
-        table = score_table(samples.name, suite or str(test), scores)
+        table = score_table(samples.name, suite or str(test), scores, columns)
         if form == "rich":
             print_tables([table])
         else:

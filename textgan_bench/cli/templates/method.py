@@ -16,6 +16,7 @@ class MyMethod(LanguageModelMethod):  # brings self.generator, sample and log_pr
 
     name = "NAME"
     title = "NAME"  # as tables print it
+    starts_from = (MLE,)
     search_space = {"generator_rate": Range(3e-4, 3e-2, log=True)}
 
     class Settings(AdversarialSettings, ConvolutionSettings):

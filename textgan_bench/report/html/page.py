@@ -11,7 +11,6 @@ from textgan_bench.report.tables.comparisons import conditions, full_table
 from textgan_bench.report.tables.layout import Column, Table, Value, printable
 from textgan_bench.report.tables.notes import settings_text
 from textgan_bench.report.tables.verdict import verdict
-from textgan_bench.results.columns import title
 from textgan_bench.results.comparison import Comparison, compare
 from textgan_bench.results.record import Checkpoint
 from textgan_bench.results.selection import Series
@@ -45,7 +44,9 @@ def _plots(comparison: Comparison) -> dict[str, str]:
         plots["Quality against coverage"] = plot_frontier(selection, comparison.checkpoint, "svg")
     for metric in logged_metrics(selection):
         if metric in ("nll_oracle", "nll_test", "jsd", "jsd_token"):
-            plots[f"{title(metric)} during training"] = plot_curves(selection, metric, "epochs", "svg")
+            plots[f"{selection.columns[metric].title} during training"] = plot_curves(
+                selection, metric, "epochs", "svg"
+            )
     return {name: b64encode(content).decode() for name, content in plots.items()}
 
 

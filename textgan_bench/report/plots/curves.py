@@ -9,6 +9,7 @@ from typing import Literal
 from matplotlib.artist import Artist
 
 from textgan_bench.core.errors import InputError
+from textgan_bench.core.score import Curve
 from textgan_bench.report.plots.figures import (
     BAND_ALPHA,
     axis_label,
@@ -17,7 +18,7 @@ from textgan_bench.report.plots.figures import (
     line_styles,
     render,
 )
-from textgan_bench.results.record import Curve, Record
+from textgan_bench.results.record import Record
 from textgan_bench.results.selection import Selection
 
 Progress = Literal["epochs", "steps", "seconds"]
@@ -110,7 +111,7 @@ def plot_curves(selection: Selection, metric: str | None, progress: Progress, fo
                 ends.add(line.pretraining_end)
         marks = [axes.axvline(end, color="#666666", linestyle=":", linewidth=0.9) for end in sorted(ends)]
         legend += [(mark, "End of pre-training") for mark in marks[:1]]
-        axes.set(xlabel=_PROGRESS_LABELS[progress], ylabel=axis_label(metric))
+        axes.set(xlabel=_PROGRESS_LABELS[progress], ylabel=axis_label(metric, selection.columns))
         axes.set_xlim(left=0)
         caption = "Lines are means over seeds, and bands their range." if banded else "One seed."
         if progress == "epochs":

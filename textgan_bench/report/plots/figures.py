@@ -16,7 +16,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from textgan_bench.report.tables.layout import printable
-from textgan_bench.results.columns import direction, title
+from textgan_bench.results.columns import Columns
 from textgan_bench.results.selection import Selection, Series
 
 BAND_ALPHA = 0.16
@@ -61,9 +61,9 @@ def line_styles(everyone: list[Series]) -> list[dict[str, Any]]:
     return styles
 
 
-def axis_label(metric: str) -> str:
-    name = "NLL validation" if metric == "nll_validation" else printable(title(metric))
-    return name + {1: " (higher is better)", -1: " (lower is better)", 0: ""}[direction(metric)]
+def axis_label(metric: str, columns: Columns) -> str:
+    name = "NLL validation" if metric == "nll_validation" else printable(columns[metric].title)
+    return name + {1: " (higher is better)", -1: " (lower is better)", 0: ""}[columns[metric].direction]
 
 
 def legend_name(series: Series) -> str:

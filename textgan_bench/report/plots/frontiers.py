@@ -63,7 +63,10 @@ def plot_frontier(selection: Selection, checkpoint: Checkpoint, form: str) -> by
             (_draw(axes, curves, style), name) for curves, style, name in drawn
         ]
         first = drawn[0][0][0]
-        axes.set(xlabel=axis_label(first.coverage_metric), ylabel=axis_label(first.quality_metric))
+        axes.set(
+            xlabel=axis_label(first.coverage_metric, selection.columns),
+            ylabel=axis_label(first.quality_metric, selection.columns),
+        )
         temperatures = [temperature for frontiers, *_ in drawn for temperature in frontiers[0].temperatures]
         caption = (
             f"{checkpoint.capitalize()} checkpoints. Dots are temperatures from {min(temperatures):.3g} to "

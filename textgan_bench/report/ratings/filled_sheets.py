@@ -12,7 +12,8 @@ from textgan_bench.core.files import write_atomically
 from textgan_bench.report.ratings.sheets import ID, KEY, SENTENCE, SHEETS, Key, read_key
 from textgan_bench.results.columns import CRITERIA
 from textgan_bench.results.ratings import Rating, Sheet, sheet_path
-from textgan_bench.results.store import suite_folder
+from textgan_bench.results.selection import select
+from textgan_bench.results.suites import StoredSuite
 
 LARGEST_SHEET = 20_000_000  # bytes; 100 sentences of 17 methods take a hundredth of it
 
@@ -125,8 +126,8 @@ def _find_key(path: Path) -> Path:
 def import_sheets(paths: list[Path], key_path: Path | None, results: Path) -> Key:
     """Store every sheet, or none if one is wrong. A rater is known by the name of the file."""
     key = read_key(key_path or _find_key(paths[0]))
-    folder = suite_folder(results, key.suite) / key.budget
-    if not folder.is_dir():
+    rated = select(StoredSuite(results, key.suite, key.suite_file).records(), key.budget)
+    if not rated:
         raise InputError(
             f"The rated runs of {key.suite} are not in {results}. Name their folder with --results."
         )
@@ -144,7 +145,7 @@ def import_sheets(paths: list[Path], key_path: Path | None, results: Path) -> Ke
     if not sheets:
         raise InputError("No sheet has any scores.")
     for file, sheet in sheets.values():
-        target = sheet_path(folder, key.export, sheet.rater)
+        target = sheet_path(rated.folder, key.export, sheet.rater)
         replaced = ", in place of this rater's earlier sheet" * target.exists()
         write_atomically(target, sheet.model_dump_json() + "\n")
         given = sum(len(rating.scores) for rating in sheet.ratings)

@@ -39,6 +39,7 @@ class Key(BaseModel):
     format_version: int = 1
     export: str
     suite: str
+    suite_file: str | None = None  # as its records have it
     budget: Budget
     items: dict[str, Item]  # by the id that sheets show
     sentences: dict[str, str]
@@ -90,7 +91,14 @@ def export_sheets(selection: Selection, folder: Path, count: int, raters: int, s
     drawn = [pair for series in selection.current for pair in _draw(series, count, chance)]
     if not drawn:
         raise InputError(f"No run of {selection.suite} has stored samples. Make some with: textgan-bench run")
-    key = Key(export=export, suite=selection.suite, budget=selection.budget, items={}, sentences={})
+    key = Key(
+        export=export,
+        suite=selection.suite,
+        suite_file=selection.current[0].latest.suite_file,
+        budget=selection.budget,
+        items={},
+        sentences={},
+    )
     for item, sentence in drawn:
         while (name := "".join(chance.choices(_ID_LETTERS, k=6))) in key.items:
             pass

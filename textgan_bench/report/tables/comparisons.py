@@ -3,7 +3,7 @@
 from textgan_bench.report.tables import layout, notes
 from textgan_bench.report.tables.layout import Column, Line, Section, Table, Value, metric_column
 from textgan_bench.report.tables.measured import SEEDS, decimals, measured_lines
-from textgan_bench.results.columns import RATINGS, title
+from textgan_bench.results.columns import RATINGS, Columns
 from textgan_bench.results.comparison import STAR, Comparison, Row
 from textgan_bench.results.published import Paper, PaperTable, load_papers
 
@@ -30,7 +30,7 @@ def paper_tables(comparisons: list[Comparison], style: str, published: bool = Fa
     """The paper's tables for this suite. A suite that it lacks takes the layouts of one of the same kind."""
     paper = load_papers()[style]
     selection = comparisons[0].selection
-    alike = [table for table in paper.tables if (table.suite == "synthetic") == selection.is_synthetic]
+    alike = [table for table in paper.tables if (table.suite == "synthetic") == selection.has_oracle]
     originals = paper.tables_of(selection.suite) or paper.tables_of(alike[0].suite)
     return [
         _in_layout(comparisons, paper, original, published and original.suite == selection.suite)
@@ -57,7 +57,9 @@ def _in_layout(comparisons: list[Comparison], paper: Paper, original: PaperTable
     table = _table(
         heading, shown, metrics, [(paper, [original])] if published else [], paper.dash_for_pretraining
     )
-    if missing := [title(metric) for metric in original.metrics if metric not in metrics]:
+    if missing := [
+        comparisons[0].columns[metric].title for metric in original.metrics if metric not in metrics
+    ]:
         hint = "Collect them with: textgan-bench rate export" if original.metrics[0] in RATINGS else ""
         table.notes.append(f"These runs have no scores for {notes.listing(missing)}. {hint}".strip())
     absent = [paper.titles[wanted] for wanted in original.rows if wanted not in map(method, rows)]
@@ -77,14 +79,15 @@ def _table(
     theirs = [metric for _, tables in quoted for table in tables for metric in table.metrics]
     extra = [metric for metric in dict.fromkeys(theirs) if metric not in metrics]
     metrics = metrics + [metric for metric in extra if any(metric in row.cells for row in everyone)]
-    places = {metric: decimals(metric, everyone) for metric in metrics}
+    infos = Columns({name: info for one, _ in reversed(shown) for name, info in one.columns.items()})
+    places = {metric: decimals(metric, infos[metric], everyone) for metric in metrics}
     sections: list[Section] = []
     remarks: list[str] = []
     for comparison, rows in shown if metrics else ():
         selection = comparison.selection
         owner = "Reference runs" if selection.source == "reference" else "Your runs"
         name = f"{owner}, {selection.budget} budget" if quoted or len(shown) > 1 else ""
-        sections.append(Section(name, measured_lines(rows, places, dash_for_pretraining)))
+        sections.append(Section(name, measured_lines(rows, infos, places, dash_for_pretraining)))
         prefix = f"{owner}: " if len(shown) > 1 else ""
         remarks += [prefix + note for note in notes.row_notes(comparison, rows, metrics)]
     for paper, tables in quoted:
@@ -93,9 +96,9 @@ def _table(
         said = dict.fromkeys(note for table in tables for note in table.notes)
         remarks.append(" ".join([f"{paper.name}, {names}: {paper.citation}.", *said]))
     columns = [Column(SEEDS, "Seeds")] if metrics else []
-    columns += [metric_column(metric) for metric in dict.fromkeys(metrics + extra)]
+    columns += [metric_column(metric, infos[metric]) for metric in dict.fromkeys(metrics + extra)]
     legend = notes.legend(shown[0][0], sections) if sections else []
-    return Table(heading, columns, sections, legend + remarks, notes.signatures(everyone, metrics))
+    return Table(heading, columns, sections, legend + remarks, notes.signatures(everyone, metrics, infos))
 
 
 def _published_section(paper: Paper, tables: list[PaperTable]) -> Section:

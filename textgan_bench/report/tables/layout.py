@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass, field
 from textwrap import wrap
 
-from textgan_bench.results.columns import direction, title
+from textgan_bench.core.score import MetricInfo
 
 DASH = "–"
 BETTER, WORSE, COLLAPSED, ESTIMATED, PRETRAINING, FEWER_SEEDS, UNCHECKED = "▲▼†~§‡?"
@@ -42,8 +42,8 @@ class Column:
         return [part.replace("\xa0", " ") for part in parts]
 
 
-def metric_column(metric: str) -> Column:
-    return Column(metric, title(metric), {1: "↑", -1: "↓", 0: ""}[direction(metric)])
+def metric_column(metric: str, info: MetricInfo) -> Column:
+    return Column(metric, info.title, {1: "↑", -1: "↓", 0: ""}[info.direction])
 
 
 @dataclass(frozen=True)

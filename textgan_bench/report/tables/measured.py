@@ -1,23 +1,24 @@
 """The lines of a table that come from runs."""
 
+from textgan_bench.core.score import MetricInfo
 from textgan_bench.report.tables import layout
 from textgan_bench.report.tables.layout import Line, Value
-from textgan_bench.results.columns import FRONTIER_GAIN, RATINGS, direction, is_ranked
+from textgan_bench.results.columns import FRONTIER_GAIN, RATINGS, Columns
 from textgan_bench.results.comparison import Row
 
 SEEDS = "seeds"
 _BEST = "nll_test_best"
 
 
-def decimals(metric: str, rows: list[Row]) -> int:
+def decimals(metric: str, info: MetricInfo, rows: list[Row]) -> int:
     """One precision for a whole column."""
-    if metric == "parameters":
+    if info.unit == "count":
         return 0
     if metric in RATINGS:
         return 2
     sizes = [abs(mean) for row in rows if (mean := row.mean(metric)) is not None]
     largest = max(sizes, default=0)
-    if "seconds" in metric:
+    if info.unit == "seconds":
         return 2 if largest < 10 else 1 if largest < 1000 else 0
     return 3 if largest < 100 else 1 if min(sizes) < 1000 else 0
 
@@ -39,18 +40,18 @@ def _best_came_in_pretraining(row: Row) -> bool:
     )
 
 
-def _winners(metric: str, rows: list[Row], places: int) -> list[Row]:
+def _winners(metric: str, info: MetricInfo, rows: list[Row], places: int) -> list[Row]:
     """The rows to set in bold: those with the best printed mean, unless none is worse."""
     scored = [(row, mean) for row in rows if row.competes and (mean := row.mean(metric)) is not None]
-    merits = [(row, direction(metric) * round(mean, places)) for row, mean in scored if not row.collapsed]
+    merits = [(row, info.direction * round(mean, places)) for row, mean in scored if not row.collapsed]
     best = max((merit for _, merit in merits), default=0)
     winners = [row for row, merit in merits if merit == best]
     if metric == FRONTIER_GAIN and best < 0:  # the baseline's selected checkpoint, at zero, beats them all
         return []
-    return winners if is_ranked(metric) and len(winners) < len(scored) else []
+    return winners if info.is_ranked and len(winners) < len(scored) else []
 
 
-def _value(row: Row, metric: str, places: int, bold: bool) -> Value:
+def _value(row: Row, metric: str, info: MetricInfo, places: int, bold: bool) -> Value:
     cell = row.cells.get(metric)
     if cell is None or cell.mean is None:
         return Value(layout.DASH)
@@ -63,19 +64,23 @@ def _value(row: Row, metric: str, places: int, bold: bool) -> Value:
     }
     margin = (
         ""
-        if cell.margin is None or (metric == "parameters" and not cell.margin)
+        if cell.margin is None or (info.unit == "count" and not cell.margin)
         else number("", cell.margin, places)
     )
     return Value(number(metric, cell.mean, places), margin, "".join(filter(marks.get, marks)), bold)
 
 
-def measured_lines(rows: list[Row], places: dict[str, int], dash_for_pretraining: bool) -> list[Line]:
+def measured_lines(
+    rows: list[Row], columns: Columns, places: dict[str, int], dash_for_pretraining: bool
+) -> list[Line]:
     """`places` gives the metrics to show, with each one's decimals."""
-    winners = {metric: set(map(id, _winners(metric, rows, places[metric]))) for metric in places}
+    winners = {
+        metric: set(map(id, _winners(metric, columns[metric], rows, places[metric]))) for metric in places
+    }
     lines = []
     for row in rows:
         values = {
-            metric: _value(row, metric, places[metric], id(row) in winners[metric])
+            metric: _value(row, metric, columns[metric], places[metric], id(row) in winners[metric])
             for metric in places
             if metric in row.cells or row.competes
         }

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from textgan_bench.report.tables import layout
 from textgan_bench.report.tables.layout import Section
 from textgan_bench.report.tables.measured import SEEDS
-from textgan_bench.results.columns import COSTS, FRONTIER_GAIN, RATINGS, SIZE_DEPENDENT, TIMES, title
+from textgan_bench.results.columns import FRONTIER_GAIN, RATINGS, Columns
 from textgan_bench.results.comparison import Comparison, Row
 
 
@@ -25,7 +25,7 @@ def legend(comparison: Comparison, sections: list[Section]) -> list[str]:
     values = [value for line in lines for value in line.values.values()]
     used = {mark for marks in [*(line.marks for line in lines), *(v.marks for v in values)] for mark in marks}
     baseline = baseline_name(comparison)
-    anchor = "the oracle's" if comparison.selection.is_synthetic else "real text's"
+    anchor = "the oracle's" if comparison.selection.has_oracle else "real text's"
     scored = [
         (metric, value) for line in lines for metric, value in line.values.items() if metric not in RATINGS
     ]
@@ -54,8 +54,8 @@ def legend(comparison: Comparison, sections: list[Section]) -> list[str]:
     notes += [f"{mark} {meaning}" for mark, meaning in meanings.items() if mark in used]
     if FRONTIER_GAIN in shown:
         notes.append(
-            f"{title(FRONTIER_GAIN)}: quality above the temperature curve of {baseline} at its selected "
-            "checkpoint, at equal coverage."
+            f"{comparison.columns[FRONTIER_GAIN].title}: quality above the temperature curve of "
+            f"{baseline} at its selected checkpoint, at equal coverage."
         )
     return notes
 
@@ -84,15 +84,21 @@ def row_notes(comparison: Comparison, rows: list[Row], metrics: list[str]) -> li
             f"{row.name} failed on seed{'s' * (len(seeds) > 1)} {listing(seeds)}: {error}"
             for error, seeds in failures.items()
         ]
-    notes += _shared_device(plain, metrics) + _fewer_real_sentences(comparison, rows, metrics)
-    return notes + _raters(comparison, metrics) + _gaps(rows, metrics) + _mixed_signatures(rows, metrics)
+    columns = comparison.columns
+    notes += _shared_device(plain, metrics, columns) + _fewer_real_sentences(comparison, rows, metrics)
+    return (
+        notes
+        + _raters(comparison, metrics)
+        + _gaps(rows, metrics, columns)
+        + _mixed_signatures(rows, metrics, columns)
+    )
 
 
-def _shared_device(rows: list[Row], metrics: list[str]) -> list[str]:
+def _shared_device(rows: list[Row], metrics: list[str], columns: Columns) -> list[str]:
     names = [
         row.name for row in rows if any(run.training.shared_by > 1 for run in row.series.finished.values())
     ]
-    if not names or not set(TIMES) & set(metrics):
+    if not names or not any(columns[metric].unit == "seconds" for metric in metrics):
         return []
     whose = (
         "Times"
@@ -113,20 +119,20 @@ def _fewer_real_sentences(comparison: Comparison, rows: list[Row], metrics: list
     fewer = [
         metric
         for metric in metrics
-        if metric in SIZE_DEPENDENT
+        if comparison.columns[metric].size_dependent
         and 0 < samples(anchor, metric) < max(samples(row, metric) for row in rows)
     ]
     if not fewer:
         return []
     return [
         f"{anchor.name} has only {samples(anchor, fewer[0]):,.0f} sentences, fewer than the methods' "
-        f"samples, which shifts its {listing(map(title, fewer))}."
+        f"samples, which shifts its {listing(comparison.columns[metric].title for metric in fewer)}."
     ]
 
 
 def _raters(comparison: Comparison, metrics: list[str]) -> list[str]:
     alphas = [
-        f"{title(metric).lower()} {'undefined' if alpha is None else format(alpha, 'z.2f')}"
+        f"{comparison.columns[metric].title.lower()} {'undefined' if alpha is None else f'{alpha:z.2f}'}"
         for metric, alpha in comparison.agreement.items()
         if metric in metrics
     ]
@@ -147,7 +153,7 @@ def settings_text(settings: dict[str, object]) -> str:
     )
 
 
-def _gaps(rows: list[Row], metrics: list[str]) -> list[str]:
+def _gaps(rows: list[Row], metrics: list[str], columns: Columns) -> list[str]:
     """The reason for each dash and each seed left out, with cells that share one named together."""
     names: dict[tuple[str, str, tuple[str, ...]], list[str]] = {}
     for row in rows:
@@ -156,10 +162,10 @@ def _gaps(rows: list[Row], metrics: list[str]) -> list[str]:
             cell = row.cells.get(metric)
             if cell is None and row.competes and row.cells:
                 reason = "it was not rated" if metric in RATINGS else "it was not scored"
-                gaps.setdefault((layout.DASH, reason), []).append(title(metric))
+                gaps.setdefault((layout.DASH, reason), []).append(columns[metric].title)
             elif cell and cell.reason:
                 mark = layout.DASH if cell.mean is None else f"{layout.FEWER_SEEDS} Not every seed counts in"
-                gaps.setdefault((mark, cell.reason), []).append(title(metric))
+                gaps.setdefault((mark, cell.reason), []).append(columns[metric].title)
         for (mark, reason), titles in gaps.items():
             names.setdefault((mark, reason, tuple(titles)), []).append(row.name)
     return [
@@ -168,9 +174,9 @@ def _gaps(rows: list[Row], metrics: list[str]) -> list[str]:
     ]
 
 
-def _mixed_signatures(rows: list[Row], metrics: list[str]) -> list[str]:
+def _mixed_signatures(rows: list[Row], metrics: list[str], columns: Columns) -> list[str]:
     rivals = [row for row in rows if row.competes]
-    mixed = [title(metric) for metric in metrics if len(signatures(rivals, [metric])) > 1]
+    mixed = [columns[metric].title for metric in metrics if len(signatures(rivals, [metric], columns)) > 1]
     if not mixed:
         return []
     return [
@@ -178,8 +184,12 @@ def _mixed_signatures(rows: list[Row], metrics: list[str]) -> list[str]:
     ]
 
 
-def signatures(rows: list[Row], metrics: list[str]) -> list[str]:
+def signatures(rows: list[Row], metrics: list[str], columns: Columns) -> list[str]:
     cells = [
-        row.cells[metric] for metric in metrics if metric not in COSTS for row in rows if metric in row.cells
+        row.cells[metric]
+        for metric in metrics
+        if columns[metric].measures != "cost"
+        for row in rows
+        if metric in row.cells
     ]
     return list(dict.fromkeys(cell.signature for cell in cells if cell.signature))

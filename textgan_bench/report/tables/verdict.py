@@ -2,7 +2,7 @@
 
 from textgan_bench.report.tables.notes import listing
 from textgan_bench.results.cells import Cell
-from textgan_bench.results.columns import FRONTIER_GAIN, is_ranked, title
+from textgan_bench.results.columns import FRONTIER_GAIN, Columns
 from textgan_bench.results.comparison import Comparison, Row
 
 _BUDGETS = {
@@ -20,9 +20,11 @@ def verdict(comparison: Comparison) -> list[str]:
     elif not rivals:
         sentences = [f"Only {baseline.name} has finished, so there is nothing to compare yet."]
     else:
-        sentences = _at_equal_coverage(rivals, baseline) + _at_temperature_one(rivals, baseline)
+        sentences = _at_equal_coverage(rivals, baseline) + _at_temperature_one(
+            rivals, baseline, comparison.columns
+        )
     if collapsed := [row.name for row in comparison.rows if row.collapsed]:
-        anchor = "the oracle" if comparison.selection.is_synthetic else "real text"
+        anchor = "the oracle" if comparison.selection.has_oracle else "real text"
         sentences.append(
             f"Collapsed: {listing(collapsed)}. To beat {anchor} on quality with less variety is no gain."
         )
@@ -63,18 +65,18 @@ def _at_equal_coverage(rivals: list[Row], baseline: Row) -> list[str]:
     return sentences
 
 
-def _at_temperature_one(rivals: list[Row], baseline: Row) -> list[str]:
+def _at_temperature_one(rivals: list[Row], baseline: Row, columns: Columns) -> list[str]:
     sentences = []
     for row in rivals:
         cells = {
             metric: cell
             for metric, cell in row.cells.items()
-            if is_ranked(metric) and metric != FRONTIER_GAIN
+            if columns[metric].is_ranked and metric != FRONTIER_GAIN
         }
         parts = [
             f"{word} on {listing(titles)}"
             for word, sign in (("better", 1), ("worse", -1))
-            if (titles := [title(metric) for metric, cell in cells.items() if cell.verdict == sign])
+            if (titles := [columns[metric].title for metric, cell in cells.items() if cell.verdict == sign])
         ]
         if parts:
             sentences.append(

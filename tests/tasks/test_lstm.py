@@ -1,8 +1,21 @@
+from unittest import mock
+
 import numpy as np
 import pytest
 import torch
 
-from textgan_bench.tasks.oracle import oracle_dataset, oracle_model
+from textgan_bench.core.suite import load_suite
+from textgan_bench.core.task import open_task
+from textgan_bench.tasks import lstm
+
+
+def oracle_model():
+    return open_task(load_suite("synthetic")).oracle().generator
+
+
+def oracle_dataset(cache, sentences):
+    with mock.patch.object(lstm, "cache_folder", lambda: cache):
+        return open_task(load_suite("synthetic", sentences=sentences)).dataset
 
 
 @pytest.fixture(scope="module")
@@ -40,6 +53,14 @@ def test_the_draws_are_fixed_distinct_and_the_oracles(oracle, tmp_path):
     ).reshape(-1, 20)
     assert len(np.unique(tokens, axis=0)) == 600
     assert -oracle.log_prob(torch.from_numpy(tokens).long()).mean().item() == pytest.approx(5.75, abs=0.1)
+
+
+def test_the_splits_are_those_of_the_reference_results():
+    assert open_task(load_suite("synthetic")).dataset.digest[:12] == "32eea49d909e"
+
+
+def test_the_sampler_of_the_splits_gives_the_same_tokens_as_ever(tmp_path):
+    assert oracle_dataset(tmp_path, 50).digest[:12] == "4c13cd0e7983"
 
 
 def test_a_damaged_cache_is_made_again(tmp_path):

@@ -1,9 +1,11 @@
-"""The contract, one function for each clause.
+"""A method's contract, one function for each clause.
 
 A docstring is the clause as `check` prints it. A clause that does not apply returns the reason.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 import torch
@@ -11,27 +13,19 @@ from torch import Tensor
 from torch.nn.functional import pad
 
 from textgan_bench.contract.capture import CaptureError, watched
-from textgan_bench.contract.toy import every_sentence, frequencies
+from textgan_bench.contract.outcomes import BreachError, Outcome, require, try_clauses
+from textgan_bench.contract.toy import NUMBERS, TEXT, every_sentence, frequencies
 from textgan_bench.contract.trial import CPU, Trial
-from textgan_bench.core.method import Losses
+from textgan_bench.core.method import Losses, Method
+from textgan_bench.core.score import Training
 from textgan_bench.core.sentences import Vocabulary
 from textgan_bench.nn.device import as_on_gpu
-from textgan_bench.results.record import Training
-from textgan_bench.training.models import evaluating
 from textgan_bench.training.phases import TrainingRun
 from textgan_bench.training.randomness import random_state
+from textgan_bench.training.samplers import evaluating
 from textgan_bench.training.weights import FINAL, load_method, weights_path
 
 SAMPLES = 6000
-
-
-class BreachError(Exception):
-    """A clause does not hold. The message says how, and what to do."""
-
-
-def require(holds: object, otherwise: str) -> None:
-    if not holds:
-        raise BreachError(otherwise)
 
 
 def training(trial: Trial) -> None:
@@ -256,3 +250,13 @@ CLAUSES: tuple[Callable[[Trial], str | None], ...] = (
     resuming,
     graphs,
 )
+
+
+def outcomes(method: type[Method]) -> Iterator[Outcome]:
+    """Each clause is tried on sentences that end and on ones of a fixed length."""
+    with TemporaryDirectory() as scratch:
+        corpora = {"text": TEXT, "numbers": NUMBERS}
+        trials = {
+            name: Trial(method, vocabulary, Path(scratch, name)) for name, vocabulary in corpora.items()
+        }
+        yield from try_clauses(method, CLAUSES, trials, essential=(training, shapes))

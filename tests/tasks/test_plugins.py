@@ -1,0 +1,103 @@
+"""A user's own task and metric, from `new` to the table."""
+
+import json
+import subprocess
+import sys
+from itertools import product
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import textgan_bench
+from tests.workshop import edit
+from textgan_bench import Vocabulary
+from textgan_bench.core.suite import load_suite
+from textgan_bench.core.task import open_task
+
+pytestmark = pytest.mark.usefixtures("plugin_folder")
+
+
+@pytest.fixture
+def templates(cli):
+    assert cli("new", "task", "chain").code == cli("new", "metric", "recall").code == 0
+    Path("mine.yaml").write_text(
+        "extends: common\ndata: {source: ./chain.py, sentences: 300}\nmethods: [mle]\n"
+        "metrics: [nll_oracle, ./recall.py, frontier_gain]\n"
+    )
+
+
+def run(suite="mine.yaml", **options):
+    return textgan_bench.run(suite, ["mle"], budget="smoke", **options)
+
+
+def test_the_templates_are_short(templates):
+    assert len(Path("chain.py").read_text().splitlines()) < 50
+    assert len(Path("recall.py").read_text().splitlines()) < 25
+
+
+def test_the_first_row_has_the_chains_exact_entropy(templates):
+    edit("chain.py", "size=50, length=12", "size=3, length=3")
+    edit("mine.yaml", "methods:", "evaluation: {samples: 20000}\nmethods:")
+    task = open_task(load_suite("mine.yaml"))
+    assert task.vocabulary == Vocabulary.of_numbers(3, 3)
+    log_p = task.log_prob(np.array(list(product(range(3), repeat=3))), 1.0).sum(1)
+    assert np.exp(log_p).sum() == pytest.approx(1)
+    oracle, mle = run()
+    assert oracle.scores["final"]["nll_oracle"].value == pytest.approx(-np.exp(log_p) @ log_p / 3, abs=0.015)
+    assert mle.frontiers["final"].quality_metric == "nll_oracle"
+
+
+def test_a_tasks_file_is_a_suite_and_a_metrics_file_a_column(templates, cli):
+    outcome = cli("run", "./chain.py", "--budget", "smoke", "--method", "mle", "--metric", "./recall.py")
+    assert outcome.code == 0 and "recall ↑" in outcome.out and "nll_oracle|" in outcome.out
+    samples = cli("sample", "--suite", "./chain.py", "--method", "mle", "-n", 100).out
+    Path("samples.txt").write_text(samples)
+    scores = textgan_bench.score("samples.txt", suite="chain.py", metrics=["nll_oracle", "recall.py"])
+    stored = textgan_bench.load_results("chain.py").query("method == 'mle'").set_index("metric")["mean"]
+    assert scores == pytest.approx({name: stored[name] for name in scores})
+
+
+def test_a_table_describes_a_metric_whose_file_is_gone(templates):
+    run()
+    for file in ("chain.py", "recall.py", "mine.yaml"):
+        Path(file).unlink()
+    command = [sys.executable, "-m", "textgan_bench", "table", "--suite", "mine"]
+    assert "recall ↑" in subprocess.run(command, capture_output=True, encoding="utf-8", check=True).stdout
+
+
+def test_an_edited_metric_is_scored_again_and_nothing_is_trained(templates):
+    before = run()[1]
+    edit("recall.py", "/ len(real)", "/ len(real) / 2")
+    after = run()[1]
+    assert after.training == before.training
+    assert after.scores["final"]["recall"].value == before.scores["final"]["recall"].value / 2
+
+
+def test_an_edit_to_an_oracle_that_keeps_its_data_still_counts(templates):
+    before = run()[0]
+    edit("chain.py", "[previous, tokens]", "[previous, tokens] * 2")
+    assert run()[0].scores["final"]["nll_oracle"].value == 2 * before.scores["final"]["nll_oracle"].value
+
+
+def test_workers_find_both(templates, cli):
+    assert cli("run", "mine.yaml", "--budget", "smoke", "--seeds", 2, "--jobs", 2).code == 0
+    entries = json.loads(cli("table", "--suite", "mine.yaml", "--format", "json").out)
+    assert [one["seeds"] for one in entries if (one["method"], one["metric"]) == ("mle", "recall")] == [2]
+
+
+@pytest.mark.parametrize(
+    ("file", "old", "new", "message"),
+    [
+        ("mine.yaml", "./chain.py", "orakle", "Did you mean 'oracle'?"),
+        ("mine.yaml", "./chain.py", "./recall.py", "holds no task"),
+        ("mine.yaml", "sentences", "sentence", "Did you mean 'sentences'?"),
+        ("recall.py", '"higher"', '"up"', "better cannot be 'up'"),
+        ("recall.py", '("samples", "test")', '("samples")', "must be a tuple"),
+        ("recall.py", 'name = "recall"', 'name = "bleu4"', "Two metrics are named 'bleu4'"),
+    ],
+)
+def test_a_slip_is_named_before_anything_is_trained(templates, cli, file, old, new, message):
+    edit(file, old, new)
+    outcome = cli("run", "mine.yaml", "--budget", "smoke")
+    assert outcome.code == 2 and message in outcome.err and not Path("results").exists()

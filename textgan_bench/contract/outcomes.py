@@ -1,0 +1,59 @@
+"""Trying a contract's clauses on a plugin, and saying what came of each.
+
+A clause is a function whose docstring is what `check` prints. Where it does not apply, it returns the reason.
+"""
+
+import inspect
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+from textgan_bench.core.plugin import Plugin
+from textgan_bench.core.registry import described
+
+type Clause[Case] = Callable[[Case], str | None]
+type Status = Literal["ok", "FAILED", "skipped"]
+
+
+class BreachError(Exception):
+    """A clause does not hold. The message says how, and what to do."""
+
+
+class Outcome(NamedTuple):
+    clause: str
+    claim: str
+    status: Status
+    reason: str
+
+
+def require(holds: object, otherwise: str) -> None:
+    if not holds:
+        raise BreachError(otherwise)
+
+
+def try_clauses[Case](
+    plugin: type[Plugin],
+    clauses: Sequence[Clause[Case]],
+    cases: Mapping[str, Case],
+    essential: Collection[Clause[Case]],
+) -> Iterator[Outcome]:
+    """Each clause on every case. Once an `essential` one has failed, the rest would only repeat that."""
+    blocked = ""
+    status: Status
+    for clause in clauses:
+        status, reason = ("skipped", blocked) if blocked else _try(plugin, clause, cases)
+        if status == "FAILED" and clause in essential:
+            blocked = f"{clause.__name__} failed"
+        yield Outcome(clause.__name__, clause.__doc__ or "", status, reason)
+
+
+def _try[Case](plugin: type[Plugin], clause: Clause[Case], cases: Mapping[str, Case]) -> tuple[Status, str]:
+    excuses = []
+    for name, case in cases.items():
+        try:
+            excuses.append(clause(case))
+        except BreachError as error:
+            return "FAILED", f"On {name}: {error}"
+        except Exception as error:
+            return "FAILED", f"On {name}: {described(error, Path(inspect.getfile(plugin)).parent)}"
+    return ("skipped", excuses[0] or "") if all(excuses) else ("ok", "")

@@ -1,0 +1,37 @@
+"""Text from files: the user's own corpus, or one that a suite downloads."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from textgan_bench.core.sentences import Dataset, Sentences
+from textgan_bench.core.task import Task
+from textgan_bench.text.corpus import load_dataset
+from textgan_bench.text.downloads import fetch_files
+from textgan_bench.text.samples import read_samples
+from textgan_bench.text.section import TextSection
+
+
+class CorpusTask(Task):
+    """Sentences from text, CSV, TSV or JSON files."""
+
+    name = "files"
+    frontier = ("bleu4", "self_bleu4")
+    metrics = ("nll_test", "bleu4", "self_bleu4", "frontier_gain")
+    failure_metrics = ("empty_rate", "repeat_rate", "unknown_rate", "cut_rate")
+    # Those that take seconds and need no torch.
+    sample_metrics = (
+        *("bleu2", "bleu3", "bleu4", "bleu5", "self_bleu2", "self_bleu3", "self_bleu4", "self_bleu5"),
+        *("novelty", "diversity", "fluency", "reverse_ppl", "distinct1", "distinct2", "distinct3"),
+        *("ms_jaccard", "copy_rate", *failure_metrics),
+    )
+
+    Settings = TextSection
+
+    def load(self) -> Dataset:
+        return load_dataset(self.suite, self.data_dir)
+
+    def fetch(self) -> list[Path]:
+        return list(dict.fromkeys(fetch_files(self.suite, self.data_dir).values()))
+
+    def read_samples(self, samples: Path | Sequence[str], dataset: Dataset) -> tuple[Sentences, Dataset]:
+        return read_samples(samples, dataset)
