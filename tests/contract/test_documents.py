@@ -35,6 +35,16 @@ def test_the_tutorial_ends_with_the_readers_rows_in_the_table(cli):
     assert nll["oracle"] < nll["bigram"] < 8.5  # a uniform guess among 5,000 tokens scores 8.52
 
 
+def test_the_page_on_tasks_and_metrics_ends_with_the_readers_column(cli):
+    ((_, commands),) = blocks("tasks-and-metrics.md")
+    for line in commands.splitlines():
+        assert cli(*shlex.split(line.removeprefix("textgan-bench "))).code == 0, line
+    assert (
+        load_results("chain.py").query("metric == 'word-recall'")["mean"].between(0.5, 1).tolist()
+        == [True] * 2
+    )
+
+
 def test_the_python_example_prints_what_it_says(capsys):
     ((_, code),) = blocks("python.md")
     names = {}

@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from textgan_bench.core.metric import Metric
+from textgan_bench.core.plugin import summary
 from textgan_bench.core.registry import registry
 from textgan_bench.core.settings import BUDGETS
 from textgan_bench.core.suite import built_in_suites, load_suite
@@ -20,7 +21,7 @@ def suite_rows() -> Rows:
 
 def task_rows() -> Rows:
     tasks = registry(Task)
-    rows = [(name, task.summary()) for name, task in tasks.plugins.items()]
+    rows = [(name, summary(task)) for name, task in tasks.plugins.items()]
     return [
         ("Task", "Description"),
         *rows,
@@ -31,7 +32,7 @@ def task_rows() -> Rows:
 def metric_rows() -> Rows:
     metrics = registry(Metric)
     rows = [
-        (name, one.better or "", one.measures or "", one.summary()) for name, one in metrics.plugins.items()
+        (name, one.better or "", one.measures or "", summary(one)) for name, one in metrics.plugins.items()
     ]
     broken = [(source, "", "broken", error) for source, error in metrics.broken.items()]
     return [("Metric", "Better", "Measures", "Description"), *rows, *broken]

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from textgan_bench.cli.listing import Rows
 from textgan_bench.core.method import Method
+from textgan_bench.core.plugin import summary
 from textgan_bench.core.registry import registry
 from textgan_bench.core.settings import BUDGETS
 
@@ -14,7 +15,7 @@ def method_rows(methods: list[type[Method]] | None = None) -> Rows:
     rows: Rows = [("Method", "Abilities", "Description")]
     for method in methods or registry(Method).plugins.values():
         aliases = f" ({', '.join(method.aliases)})" if method.aliases else ""
-        rows.append((method.name + aliases, ", ".join(_abilities(method)), method.summary()))
+        rows.append((method.name + aliases, ", ".join(_abilities(method)), summary(method)))
     if not methods:
         rows += [(source, "broken", error) for source, error in registry(Method).broken.items()]
     return rows

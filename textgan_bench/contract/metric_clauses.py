@@ -20,7 +20,7 @@ EVALUATION = Evaluation(samples=200, jsd_samples=200, wmd_samples=50, critic_ste
 
 
 def _chain(followers: int, seed: int = 0) -> Sampler:
-    """A model in which any of the next few words follows each. Real text has 20 words, and three followers."""
+    """A model in which any of the next few words follows each. Real text has 20 words and 3 followers."""
     words = max(20, followers)
 
     def sample(n: int, temperature: float) -> Sentences:

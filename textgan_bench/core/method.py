@@ -9,7 +9,7 @@ import torch
 from torch import Tensor
 
 from textgan_bench.core import settings as shared
-from textgan_bench.core.plugin import Plugin
+from textgan_bench.core.plugin import Plugin, require_one_of
 from textgan_bench.core.sentences import Vocabulary
 
 Stage = TypeVar("Stage", bound="Method")
@@ -86,7 +86,6 @@ class Run(Protocol):
 class Method(Plugin):
     """A way to train a text generator. The docstring's first line is its citation in listings."""
 
-    kind = "method"
     starts_from: ClassVar[tuple[type[Method], ...]] = ()  # what `fit` asks `run.pretrained` for
     likelihood: ClassVar[Literal["exact", "estimated"]] = "exact"  # of `log_prob`, if there is one
     baseline: ClassVar[bool] = False  # whether tables judge the other methods against this one
@@ -131,11 +130,11 @@ class Method(Plugin):
         return getattr(cls, ability) is not getattr(Method, ability)
 
     @classmethod
-    def validate(cls) -> None:
-        super().validate()
+    def check_declaration(cls) -> None:
+        super().check_declaration()
         if not (isinstance(cls.Settings, type) and issubclass(cls.Settings, shared.Settings)):
             raise TypeError(f"{cls.__name__}.Settings must be a subclass of textgan_bench.Settings")
-        cls.require_one_of("likelihood", cls.likelihood, ("exact", "estimated"))
+        require_one_of(cls, "likelihood", cls.likelihood, ("exact", "estimated"))
         if not (
             isinstance(cls.starts_from, tuple) and all(issubclass(one, Method) for one in cls.starts_from)
         ):

@@ -9,7 +9,7 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from textgan_bench.core.plugin import Plugin
+from textgan_bench.core.plugin import Plugin, require_one_of
 from textgan_bench.core.score import Aspect, Better, MetricInfo, Need, Training, Unit
 from textgan_bench.core.sentences import Dataset, Sentences
 from textgan_bench.core.settings import Evaluation
@@ -120,7 +120,6 @@ class MetricInputs:
 class Metric(Plugin):
     """One number that describes a model or its samples."""
 
-    kind = "metric"
     better: ClassVar[Better | None] = None
     measures: ClassVar[Aspect | None] = None
     needs: ClassVar[tuple[Need, ...]] = ("samples",)
@@ -153,15 +152,15 @@ class Metric(Plugin):
         return MetricInfo.model_validate(declared | {"title": cls.title or cls.__name__})
 
     @classmethod
-    def validate(cls) -> None:
-        super().validate()
+    def check_declaration(cls) -> None:
+        super().check_declaration()
         for attribute, choices in (("better", Better), ("measures", Aspect), ("unit", Unit)):
-            cls.require_one_of(attribute, getattr(cls, attribute), (*get_args(choices), None))
-        cls.require_one_of("checkpoint", cls.checkpoint, ("final", "selected", "balanced", None))
+            require_one_of(cls, attribute, getattr(cls, attribute), (*get_args(choices), None))
+        require_one_of(cls, "checkpoint", cls.checkpoint, ("final", "selected", "balanced", None))
         if not isinstance(cls.needs, tuple):
             raise TypeError(f"{cls.__name__}.needs must be a tuple, such as ('samples',)")
         for need in cls.needs:
-            cls.require_one_of("needs", need, get_args(Need))
+            require_one_of(cls, "needs", need, get_args(Need))
 
 
 def sign(name: str, parameters: Parameters, dataset: Dataset, version: str) -> str:

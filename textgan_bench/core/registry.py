@@ -23,7 +23,7 @@ class Registry[Kind: Plugin]:
     """The built-in and installed plugins of one kind."""
 
     def __init__(self, kind: type[Kind]) -> None:
-        self.kind = kind
+        self.kind, self.noun = kind, kind.__name__.lower()
         self.plugins: dict[str, type[Kind]] = {}
         self.broken: dict[str, str] = {}  # the error of each plugin that failed to import
         self._by_alias: dict[str, type[Kind]] = {}
@@ -47,7 +47,7 @@ class Registry[Kind: Plugin]:
             other = self.get(name)
             if other and _origin(other) != _origin(plugin):
                 raise InputError(
-                    f"Two {plugin.kind}s are named {name!r}: in {_origin(other)} and {_origin(plugin)}."
+                    f"Two {self.noun}s are named {name!r}: in {_origin(other)} and {_origin(plugin)}."
                 )
 
     def get(self, name: str) -> type[Kind] | None:
@@ -61,10 +61,11 @@ def registry[Kind: Plugin](kind: type[Kind]) -> Registry[Kind]:
 @cache
 def discover(kind: type[Plugin]) -> Registry:
     """Import the kind's own package, such as `textgan_bench.tasks`, and the entry points of that name."""
-    found, package = Registry(kind), f"textgan_bench.{kind.kind}s"
+    found = Registry(kind)
+    package = f"textgan_bench.{found.noun}s"
     for module in pkgutil.iter_modules(import_module(package).__path__):
         if module.name not in getattr(sys.modules[package], "NOT_PLUGINS", ()):
-            source = f"{kind.kind}s/{module.name}{'' if module.ispkg else '.py'}"
+            source = f"{found.noun}s/{module.name}{'' if module.ispkg else '.py'}"
             found.add(source, partial(import_module, f"{package}.{module.name}"), may_be_empty=True)
     for entry in entry_points(group=package):
         found.add(entry.value, entry.load)
@@ -76,7 +77,7 @@ def find[Kind: Plugin](kind: type[Kind], reference: str) -> list[type[Kind]]:
     if not reference.endswith(".py"):
         if plugin := registry(kind).get(reference):
             return [plugin]
-        raise unknown(kind.kind, reference, registry(kind).plugins)
+        raise unknown(registry(kind).noun, reference, registry(kind).plugins)
     if found := in_file(kind, reference):
         return found
     raise InputError(f"{reference} {_holds_none(kind)}")
@@ -107,7 +108,7 @@ def described(error: BaseException, folder: Path | None = None) -> str:
 
 
 def _holds_none(kind: type[Plugin]) -> str:
-    return f"holds no {kind.kind}: a subclass of {kind.__name__} with a `name`."
+    return f"holds no {kind.__name__.lower()}: a subclass of {kind.__name__} with a `name`."
 
 
 def _origin(plugin: type[Plugin]) -> str:
@@ -125,7 +126,7 @@ def _plugins_in[Kind: Plugin](source: object, kind: type[Kind]) -> list[type[Kin
     found = [one for one in candidates if isinstance(one, type) and issubclass(one, kind)]
     found = [one for one in dict.fromkeys(found) if "name" in vars(one)]
     for plugin in found:
-        plugin.validate()
+        plugin.check_declaration()
         if not is_built_in(plugin):
             plugin_sources(plugin)  # read now, so that it is the code that runs and not a later edit
     return found

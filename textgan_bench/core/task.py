@@ -29,7 +29,6 @@ type MetricName = str | type[Metric]  # an id, a .py file or the class itself
 class Task(Plugin):
     """Where a suite's data comes from, and how models of it are judged."""
 
-    kind = "task"
     metrics: ClassVar[tuple[MetricName, ...]] = ()  # the columns of a suite that names none
     failure_metrics: ClassVar[tuple[MetricName, ...]] = ()  # signs of a broken model, measured in any suite
     sample_metrics: ClassVar[tuple[MetricName, ...]] = ()  # what `score` measures by default
@@ -81,8 +80,8 @@ class Task(Plugin):
         return replace(dataset, digest=digest([dataset.digest, plugin_digest(type(self))]))
 
     @classmethod
-    def validate(cls) -> None:
-        super().validate()
+    def check_declaration(cls) -> None:
+        super().check_declaration()
         if not (isinstance(cls.Settings, type) and issubclass(cls.Settings, BaseModel)):
             raise TypeError(f"{cls.__name__}.Settings must be a subclass of textgan_bench.Settings")
         if len(getattr(cls, "frontier", ())) != 2:

@@ -45,7 +45,7 @@ def _write_plugin(kind: type[Plugin], name: str, reserved: tuple[str, ...] = ())
     path = _free_path(name, ".py")
     if path.stem in reserved or registry(kind).get(path.stem):
         raise InputError(f"The name {path.stem!r} is taken. Choose another.")
-    _write(path, _template(f"{kind.kind}.py").replace("NAME", path.stem))
+    _write(path, _template(f"{registry(kind).noun}.py").replace("NAME", path.stem))
     log.info("Next: textgan-bench check ./%s", path)
 
 
