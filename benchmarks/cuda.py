@@ -13,14 +13,15 @@ from time import monotonic
 
 import torch
 
-TESTS = "tests/nn tests/metrics tests/runner tests/test_oracle.py"
-ON_A_GPU = "kernels or cuda or graph or gpu or together"
+TESTS = "tests/nn tests/metrics tests/training tests/tasks"
+ON_A_GPU = "(kernels or cuda or graph or gpu or together) and not test_kernels"
 
 
 def stages(checkout: str | None) -> dict[str, list[str]]:
     """Modules with their arguments, the most telling first."""
     speed = ["benchmarks.speed", "--turns", "1", *(["--peer", checkout] if checkout else [])]
     return {
+        "doctor": ["textgan_bench", "doctor"],
         "tests": ["pytest", "-q", *TESTS.split(), "-k", ON_A_GPU],
         "ratios": [*speed, "--rivals"],
         "precision": ["benchmarks.precision"],

@@ -56,6 +56,7 @@ def main() -> None:
         print(f"| {method} | {duration(total)} | {memory} | {listed} |", flush=True)
         for name in each if options.profile else ():
             print_profile(steps, name)
+        steps.release()
         del steps
 
 

@@ -18,10 +18,10 @@ from torch.utils._python_dispatch import TorchDispatchMode
 import textgan_bench
 from benchmarks.timing import machine
 from textgan_bench.nn.device import as_on_gpu, choose_device
-from textgan_bench.nn.graph import GraphedStep
+from textgan_bench.nn.fast.graph import GraphedStep
 
 # Each product, and the place of its first factor among the arguments.
-PRODUCTS = {"mm": 0, "bmm": 0, "_linear_pointwise": 0, "addmm": 1, "baddbmm": 1}
+PRODUCTS = {"mm": 0, "bmm": 0, "addmm": 1, "baddbmm": 1}
 TEN_BITS = -(1 << 13)  # of float32's 23. Cutting errs twice as far as rounding, and always one way.
 
 
@@ -51,7 +51,7 @@ def precisions(device: torch.device) -> dict[str, AbstractContextManager[Any]]:
         return {"ten bits": imitated_gpu(), "float32": nullcontext()}
     return {
         "ten bits": nullcontext(),
-        "float32": patch("textgan_bench.nn.graph.training_precision", nullcontext),
+        "float32": patch("textgan_bench.nn.fast.graph.precision", lambda tf32: nullcontext()),
     }
 
 

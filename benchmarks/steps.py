@@ -10,7 +10,7 @@ from benchmarks.timing import seconds
 from textgan_bench.core.method import Corpus, Losses, Method, Stage
 from textgan_bench.core.registry import find
 from textgan_bench.core.sentences import Vocabulary
-from textgan_bench.nn.graph import GraphedStep
+from textgan_bench.nn.fast.graph import GraphedStep
 
 VOCABULARY_SIZE, SENTENCES = 5000, 10_000
 
@@ -53,6 +53,10 @@ class Steps:
         method = stage(stage.Settings(**shared), self.data.vocabulary).to(self.device)
         method.fit(self.data, self)
         return method
+
+    def release(self) -> None:
+        for step in self.steps.values():
+            step.release()
 
     def seconds(self, name: str, calls: int = 1, patience: float = 1.0) -> float:
         """For `calls` calls in a row, once the step is compiled and captured."""

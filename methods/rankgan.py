@@ -22,8 +22,8 @@ from textgan_bench.nn import (
     in_batches,
     masked_mean,
 )
-from textgan_bench.nn.completions import judged_completions
 from textgan_bench.nn.discriminator import MANY_SENTENCES
+from textgan_bench.nn.sampling import rollout_scores
 
 from .mle import MLE
 from .seqgan import SeqGAN
@@ -102,7 +102,7 @@ class RankGAN(SeqGAN):
         """Q_t: the mean R of a completion among the batch's completions, with new references each time."""
         start = self.generator.initial(len(tokens))
         read = partial(in_batches, ranker, vocabulary=self.vocabulary, on_cpu=MANY_SENTENCES)
-        features = judged_completions(self.generator, start, tokens, self.settings.rollouts, read)
+        features = rollout_scores(self.generator, start, tokens, self.settings.rollouts, read)
         time, rollouts, _, size = features.shape
         references = read(ranker.references(time * rollouts)).view(time, rollouts, -1, size)
         return ranker.log_ranks(features, references).exp().mean(1).T

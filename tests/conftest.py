@@ -21,6 +21,14 @@ def own_folders(tmp_path, monkeypatch):
     monkeypatch.setenv("TEXTGAN_BENCH_DATA", str(tmp_path / "data"))
 
 
+@pytest.fixture(autouse=True, scope="session")
+def own_cache(tmp_path_factory):
+    """Fast operations are compared with their plain definitions once, and not in the user's cache."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("TEXTGAN_BENCH_CACHE", str(tmp_path_factory.mktemp("cache")))
+        yield
+
+
 @pytest.fixture(scope="session")
 def shared():
     folder = Path(__file__).resolve().parents[2] / "shared"

@@ -35,7 +35,7 @@ from textgan_bench.nn import (
     pretraining_steps,
     trimmed,
 )
-from textgan_bench.nn.completions import judged_completions
+from textgan_bench.nn.sampling import rollout_scores
 from textgan_bench.nn.training import pretraining_phase
 
 from ..mle import GeneratorMethod
@@ -154,7 +154,7 @@ class LeakGAN(GeneratorMethod):
     def values(self, tokens: Tensor) -> Tensor:
         """(batch, blocks): the mean of D over completions after each block."""
         settings, start = self.settings, self.generator.initial(len(tokens))
-        scores = judged_completions(
+        scores = rollout_scores(
             self.generator, start, tokens, settings.rollouts, self.discriminator.probability, settings.block
         )
         return scores.mean(1).T

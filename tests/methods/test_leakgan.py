@@ -21,7 +21,7 @@ from textgan_bench import Vocabulary
 from textgan_bench.contract.toy import NUMBERS, TEXT, every_sentence
 from textgan_bench.methods import leakgan
 from textgan_bench.methods.leakgan import LeakGAN, rescaled
-from textgan_bench.nn import Contest, completions, shifted
+from textgan_bench.nn import Contest, sampling, shifted
 from textgan_bench.nn.device import as_on_gpu
 
 LONGER = Vocabulary.of_words(["a"], max_length=5)  # three blocks, the last one short
@@ -88,7 +88,7 @@ def test_writing_and_reading_see_the_same_prefixes(filters, block):
 @pytest.mark.parametrize("shapes", [nullcontext, as_on_gpu])
 @pytest.mark.parametrize("vocabulary", [NUMBERS, TEXT], ids=["numbers", "text"])
 def test_values_are_expected_scores_at_block_ends(vocabulary, shapes, monkeypatch):
-    monkeypatch.setattr(completions, "CPU_STATE_BYTES", 2_000_000)  # several groups of rollouts
+    monkeypatch.setattr(sampling, "CPU_STATE_BYTES", 2_000_000)  # several groups of rollouts
     method = built(
         LeakGAN, vocabulary, rollouts=500, discriminator_embedding=2, discriminator_filters=[(2, 3)]
     )

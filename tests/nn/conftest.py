@@ -1,26 +1,27 @@
-import os
-import sys
 from contextlib import nullcontext
 
 import pytest
 import torch
 
-from textgan_bench.nn.device import as_on_gpu, has_kernels
+from tests.nn.support import HAS_KERNELS
+from textgan_bench.nn.device import as_on_gpu, precision
+from textgan_bench.nn.fast import operation
 
 
-@pytest.fixture(params=["cpu", "fixed shapes", "kernels"])
-def device(request, monkeypatch):
-    """Each way in which the shared code runs. With TRITON_INTERPRET=1 the kernels run on a CPU, slowly."""
+@pytest.fixture
+def no_fallback(monkeypatch):
+    """A wrong fast version must fail its test, and not be replaced by the plain definition."""
+    monkeypatch.setattr(operation, "_admitted", lambda device: operation.OPERATIONS.keys())
+    monkeypatch.delenv("TEXTGAN_BENCH_PLAIN", raising=False)
+
+
+@pytest.fixture(params=["cpu", "plain", *["kernels"] * HAS_KERNELS])
+def device(request, monkeypatch, no_fallback):
+    """Each way in which the shared code runs."""
     torch.manual_seed(0)
-    if request.param == "kernels":
-        if torch.cuda.is_available():
-            monkeypatch.setattr(torch.backends.cudnn, "allow_tf32", False)
-            yield torch.device("cuda")
-            return
-        if not os.environ.get("TRITON_INTERPRET"):
-            pytest.skip("needs a GPU, or Triton's interpreter")
-        for name, module in list(sys.modules.items()):
-            if name.startswith("textgan_bench") and vars(module).get("has_kernels") is has_kernels:
-                monkeypatch.setattr(module, "has_kernels", lambda tensor: tensor.dtype == torch.float32)
-    with nullcontext() if request.param == "cpu" else as_on_gpu():
-        yield torch.device("cpu")
+    on_gpu = request.param == "kernels" and torch.cuda.is_available()
+    if request.param == "kernels" and not on_gpu:
+        monkeypatch.setattr(operation, "backend", lambda device: "triton")
+        monkeypatch.setattr(operation, "imitating_gpu", lambda: False)
+    with nullcontext() if request.param == "cpu" or on_gpu else as_on_gpu(), precision(tf32=False):
+        yield torch.device("cuda:0" if on_gpu else "cpu")

@@ -1,8 +1,12 @@
 import copy
+import os
 
 import torch
 
 from textgan_bench import Vocabulary
+
+# With no GPU, test_kernels.py runs the "kernels" cases in a process of their own, in Triton's interpreter.
+HAS_KERNELS = torch.cuda.is_available() or bool(os.environ.get("TRITON_INTERPRET"))
 
 
 def words(size, max_length=12):

@@ -8,10 +8,10 @@ from textgan_bench.nn import (
     ConvolutionSettings,
     Highway,
     PooledConvolutions,
-    best_windows,
     discriminator,
 )
-from textgan_bench.nn.device import training_precision
+from textgan_bench.nn.device import precision
+from textgan_bench.nn.fast import convolution
 
 
 def plain_features(network, inputs, mask):
@@ -40,9 +40,9 @@ def test_convolutions(device, batch, time, embedding, filters):
 
 @pytest.mark.parametrize("padded", [True, False])
 @pytest.mark.parametrize("room", [1, 10**6])
-def test_convolutions_by_lookup(padded, room, monkeypatch):
-    monkeypatch.setattr(best_windows, "LOOKUP_TABLE", room)
-    monkeypatch.setattr(best_windows, "LOOKUP_SCORES", room)
+def test_convolutions_by_lookup(padded, room, monkeypatch, no_fallback):
+    monkeypatch.setattr(convolution, "LOOKUP_TABLE", room)
+    monkeypatch.setattr(convolution, "LOOKUP_SCORES", room)
     torch.manual_seed(0)
     network, embeddings = PooledConvolutions(5, [(1, 3), (3, 40), (9, 2), (25, 3)]), torch.randn(90, 5)
     tokens = torch.randint(90, (30, 9))
@@ -61,7 +61,7 @@ def test_convolutions_in_training_precision_keep_three_digits(device, loudness):
     mask, upstream = torch.ones(20, 12, dtype=torch.bool, device=device), torch.randn(20, 84, device=device)
     sources = [inputs, *network.parameters()]
     exact = torch.autograd.grad(network(inputs, mask), sources, upstream)
-    with training_precision():
+    with precision(tf32=True):
         ours = torch.autograd.grad(network(inputs, mask), sources, upstream * loudness)
     for one, other in zip(ours, exact, strict=True):
         assert (one / loudness - other).norm() < 1e-3 * other.norm()

@@ -5,7 +5,7 @@ from textgan_bench.contract.toy import NUMBERS, TEXT, toy_experiment, toy_settin
 from textgan_bench.core.method import Method
 from textgan_bench.core.registry import registry
 from textgan_bench.nn import Adam
-from textgan_bench.nn.graph import GraphedStep
+from textgan_bench.nn.fast.graph import GraphedStep
 from textgan_bench.planning.experiment import Job
 from textgan_bench.training.tensor_files import load_state
 from textgan_bench.training.train import trained

@@ -3,13 +3,15 @@ import torch
 from torch import nn
 
 from tests.nn.support import assert_drawn_from, assert_same_as_plain, random_sentences, words
-from textgan_bench.nn import Softmax, logits
+from textgan_bench.nn import Softmax, output
+from textgan_bench.nn.fast import logits
 
 
 @pytest.fixture(autouse=True)
 def several_blocks(monkeypatch):
     monkeypatch.setattr(logits, "CPU_BLOCK", 1)
     monkeypatch.setattr(logits, "GPU_BLOCK", 1)
+    monkeypatch.setattr(output, "MOST_LOGITS", 100_000)
 
 
 def plain_log_prob(layer, hidden, tokens, temperature=1.0):

@@ -5,7 +5,7 @@ from tests.methods.support import chances, exact_values, sharpened
 from tests.nn.support import assert_drawn_from
 from textgan_bench import RewardSettings
 from textgan_bench.contract.toy import NUMBERS, TEXT, every_sentence, frequencies
-from textgan_bench.nn import LanguageModel, completions, controlled
+from textgan_bench.nn import LanguageModel, controlled, sampling
 
 
 @pytest.fixture(params=[TEXT, NUMBERS], ids=["text", "numbers"])
@@ -32,7 +32,7 @@ def test_completions_keep_their_prefixes(case, device):
 
 
 def test_rollouts_estimate_each_prefixs_value(case, device, monkeypatch):
-    monkeypatch.setattr(completions, "CPU_STATE_BYTES", 50_000)  # several groups of rollouts
+    monkeypatch.setattr(sampling, "CPU_STATE_BYTES", 50_000)  # several groups of rollouts
     model, sentences, probabilities = case
 
     def score(tokens):

@@ -7,10 +7,10 @@ from typing import Any
 import torch
 from torch import Tensor
 from torch.overrides import TorchFunctionMode
-from torch.utils._python_dispatch import TorchDispatchMode
-from torch.utils._pytree import tree_leaves
+from torch.utils._python_dispatch import TorchDispatchMode  # torch documents it under this name only
 
 from textgan_bench.core.method import Losses
+from textgan_bench.nn.fast.operation import leaves, tensors_in
 
 READS_BACK = {
     "_local_scalar_dense",
@@ -64,7 +64,7 @@ class _Operations(TorchDispatchMode):
         self.alive: list[Tensor] = []  # so that no address is used twice
 
     def __torch_dispatch__(self, operation: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
-        name, inputs = operation.overloadpacket.__name__, tree_leaves((args, kwargs))
+        name, inputs = operation.overloadpacket.__name__, list(leaves((args, kwargs)))
         if name in READS_BACK:
             raise CaptureError(
                 f"reads a value back to the host ({name}), as .item() or an `if` on a tensor does"
@@ -78,10 +78,10 @@ class _Operations(TorchDispatchMode):
             self.made.add(_address(outputs))
             inputs = [outputs.tolist()]
         self.lines.append(f"{name}({', '.join(map(self._described, inputs))})")
-        given = {_address(tensor) for tensor in inputs if isinstance(tensor, Tensor)}
-        tensors = [tensor for tensor in tree_leaves(outputs) if isinstance(tensor, Tensor)]
+        given = {_address(tensor) for tensor in tensors_in(inputs)}
+        tensors = list(tensors_in(outputs))
         self.made |= {_address(tensor) for tensor in tensors} - given
-        self.alive += tensors + [tensor for tensor in inputs if isinstance(tensor, Tensor)]
+        self.alive += [*tensors, *tensors_in(inputs)]
         return outputs
 
     def _described(self, value: Any) -> str:

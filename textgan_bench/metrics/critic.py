@@ -8,7 +8,8 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from textgan_bench.nn import Adam
-from textgan_bench.nn.graph import GraphedStep
+from textgan_bench.nn.device import running_on, seeded
+from textgan_bench.nn.fast.graph import GraphedStep
 
 SEED = 0
 WIDTH = 128
@@ -72,16 +73,16 @@ def critic_gap(
         mix = torch.rand(BATCH, length, 1, device=device)
         optimiser.minimise(critic.loss(batch(real_seen), batch(generated_seen), mix))
 
-    with torch.random.fork_rng(devices=[real_seen.device] if real_seen.is_cuda else []):
-        torch.default_generator.manual_seed(SEED)
-        if real_seen.is_cuda:
-            torch.cuda.manual_seed(SEED)
+    with running_on(real_seen.device), seeded(SEED, real_seen.device):
         critic = Critic(symbols, length).to(device)
         optimiser = Adam(critic, 1e-4, betas=(0.5, 0.9))
         graphed = GraphedStep(step, real_seen.device)
-        for _ in range(steps):
-            graphed()
-    with torch.no_grad():
+        try:
+            for _ in range(steps):
+                graphed()
+        finally:
+            graphed.release()
+    with running_on(real_seen.device), torch.no_grad():
         scores = [
             torch.cat([critic(critic.embed(part)) for part in side.split(SCORING_BATCH)]).cpu().double()
             for side in (real_unseen, generated_unseen)

@@ -1,80 +1,144 @@
-"""The two ways in which the shared code runs.
+"""Choosing a device, and how the shared code runs on it: fast or plain, in which precision and shapes."""
 
-A CUDA graph needs every shape fixed and no value read back. A CPU instead gains by skipping padding and
-finished sentences. Both give the same distributions and gradients.
-"""
-
+import logging
 import os
-import sysconfig
+import platform
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from contextvars import ContextVar
-from functools import cache
-from importlib.util import find_spec
-from pathlib import Path
-from shutil import which
+from typing import Any
 
 import torch
 from torch import Tensor
 
 from textgan_bench.core.errors import InputError
 
-_forced = ContextVar("fixed_shapes", default=False)
+log = logging.getLogger(__name__)
+
+_imitating = ContextVar("imitating_gpu", default=False)
+_options = {"plain": False, "eager": False}  # for the process, since runs that share a GPU are threads
+
+
+def choose_device(name: str | None) -> torch.device:
+    """The named device. By default, the first GPU that this torch can run on, or else the CPU."""
+    if not name:
+        for number in range(torch.cuda.device_count() if torch.cuda.is_available() else 0):
+            if not (problem := _unsupported(number)):
+                return torch.device("cuda", number)
+            log.warning("%s It is left out.", problem)
+        return torch.device("cpu")
+    kind, colon, index = name.lower().partition(":")
+    if kind == "cpu" and not colon:
+        return torch.device("cpu")
+    if kind != "cuda" or (colon and not index.isdecimal()):
+        raise InputError(f"Unknown device {name!r}. Choose cpu, cuda or cuda:N.")
+    if (number := int(index or 0)) >= (count := torch.cuda.device_count()):
+        raise InputError(
+            f"The device {name} is not there: torch {torch.__version__} sees {count or 'no'} GPUs."
+        )
+    if problem := _unsupported(number):
+        raise InputError(f"{problem} Install a build of torch that has, or choose the device cpu.")
+    return torch.device("cuda", number)
+
+
+def _unsupported(number: int) -> str:
+    """Why torch cannot run on this GPU, or "". Binaries serve one major version, and PTX all later ones."""
+    if torch.version.hip or not (builds := torch.cuda.get_arch_list()):
+        return ""
+    major, minor = torch.cuda.get_device_capability(number)
+    for build in builds:  # such as sm_86, sm_90a or compute_120
+        kind, _, digits = build.partition("_")
+        built = divmod(int(digits.rstrip("af")), 10)
+        if built <= (major, minor) and (kind == "compute" or built[0] == major):
+            return ""
+    gpu = f"cuda:{number} ({torch.cuda.get_device_name(number)}, compute capability {major}.{minor})"
+    return f"torch {torch.__version__} has no kernels for {gpu}."
+
+
+def hardware_name(device: torch.device) -> str:
+    if device.type == "cuda":
+        return torch.cuda.get_device_name(device)
+    name = torch.cpu.get_capabilities().get("cpu_name") or platform.machine()
+    return f"{name} ({torch.backends.cpu.get_cpu_capability()})"
+
+
+@contextmanager
+def running_on(device: torch.device, *, plain: bool = False, eager: bool = False) -> Iterator[None]:
+    """The context for a command's work with torch: on this device, and in float32 outside training steps.
+
+    `plain` turns off every fast operation and CUDA graphs, and `eager` only the graphs.
+    """
+    before = dict(_options)
+    _options.update(plain=plain or before["plain"], eager=eager or before["eager"])
+    try:
+        with current_device(device), precision(tf32=False):
+            yield
+    finally:
+        _options.update(before)
+
+
+def is_plain() -> bool:
+    return _options["plain"] or os.environ.get("TEXTGAN_BENCH_PLAIN", "").lower() not in ("", "0", "false")
+
+
+def is_eager() -> bool:
+    return _options["eager"] or is_plain()
+
+
+def current_device(device: torch.device) -> AbstractContextManager[Any]:
+    """Streams, graphs, seeds and Triton's launches all go to the current GPU, which is 0 until it is set."""
+    return torch.cuda.device(device) if device.type == "cuda" else nullcontext()
+
+
+@contextmanager
+def precision(tf32: bool) -> Iterator[None]:
+    """Whether cuBLAS and cuDNN multiply in TF32. By default torch says no for one and yes for the other.
+
+    Reading `allow_tf32` raises if it contradicts `fp32_precision`. So only the latter is read here, and both
+    are written, which leaves a plugin free to use either.
+    """
+    backends: Any = torch.backends
+    parts = backends.cuda.matmul, backends.cudnn.conv, backends.cudnn.rnn
+
+    def set_all(values: list[str]) -> None:
+        backends.cuda.matmul.allow_tf32, backends.cudnn.allow_tf32 = (one == "tf32" for one in values[:2])
+        for part, value in zip(parts, values, strict=True):
+            part.fp32_precision = value
+
+    before = [part.fp32_precision for part in parts]
+    set_all(["tf32" if tf32 else "ieee"] * 3)
+    try:
+        yield
+    finally:
+        set_all(before)
+
+
+@contextmanager
+def seeded(seed: int, device: torch.device) -> Iterator[None]:
+    """Seed torch's generators for the CPU and this device, and restore them afterwards."""
+    gpus = [device] if device.type == "cuda" else []
+    with torch.random.fork_rng(gpus, device_type="cuda"):
+        torch.default_generator.manual_seed(seed)
+        if gpus:
+            with current_device(device):
+                torch.cuda.manual_seed(seed)
+        yield
 
 
 def fixed_shapes(tensor: Tensor) -> bool:
-    """Whether work on this tensor must keep to shapes that do not depend on its values."""
-    return tensor.is_cuda or _forced.get()
+    """Whether shapes must not depend on values, as a CUDA graph requires.
+
+    A CPU instead gains by skipping padding and finished sentences. Both give the same distributions.
+    """
+    return tensor.is_cuda or imitating_gpu()
+
+
+def imitating_gpu() -> bool:
+    return _imitating.get()
 
 
 @contextmanager
 def as_on_gpu() -> Iterator[None]:
-    """Keep shapes fixed on a CPU too, so that a step can be checked for capture without a GPU."""
-    token = _forced.set(True)
-    try:
+    """Run on a CPU as a GPU without Triton would: plain operations in fixed shapes."""
+    with _imitating.set(True):
         yield
-    finally:
-        _forced.reset(token)
-
-
-def has_kernels(tensor: Tensor) -> bool:
-    """Whether the Triton kernels can take this tensor. Plain torch serves every other case."""
-    return (
-        tensor.is_cuda
-        and tensor.dtype == torch.float32
-        and tensor.numel() > 0
-        and _triton_runs(tensor.device)
-    )
-
-
-@cache
-def _triton_runs(device: torch.device) -> bool:
-    """Triton builds its launchers with a C compiler, and supports Ampere and later GPUs."""
-    headers = Path(sysconfig.get_path("include"), "Python.h")
-    can_build = bool(which(os.environ.get("CC", "gcc")) or which("clang")) and headers.exists()
-    return (
-        can_build and find_spec("triton") is not None and torch.cuda.get_device_capability(device) >= (8, 0)
-    )
-
-
-@contextmanager
-def training_precision() -> Iterator[None]:
-    """Matrix products on a GPU in TF32, with float32 sums. Evaluation does not ask for it."""
-    before = torch.backends.cuda.matmul.allow_tf32
-    torch.backends.cuda.matmul.allow_tf32 = True
-    try:
-        yield
-    finally:
-        torch.backends.cuda.matmul.allow_tf32 = before
-
-
-def choose_device(name: str | None) -> torch.device:
-    name = (name or ("cuda" if torch.cuda.is_available() else "cpu")).lower()
-    kind, _, number = name.partition(":")
-    if name != "cpu" and not (kind == "cuda" and (name == kind or number.isdigit())):
-        raise InputError(f"Unknown device {name!r}. Choose cpu, cuda or cuda:N.")
-    if kind == "cuda" and int(number or 0) >= (count := torch.cuda.device_count()):
-        raise InputError(
-            f"The device {name} is not there: torch {torch.__version__} sees {count or 'no'} GPUs."
-        )
-    return torch.device(kind, int(number or 0)) if kind == "cuda" else torch.device("cpu")

@@ -8,18 +8,17 @@ from torch import Tensor, nn
 
 from textgan_bench.core.sentences import Vocabulary
 from textgan_bench.core.settings import Settings, Share, Size
-from textgan_bench.nn import kernels
 from textgan_bench.nn.convolution import PooledConvolutions
-from textgan_bench.nn.device import fixed_shapes, has_kernels
-from textgan_bench.nn.layers import Embedding, dropped
-from textgan_bench.nn.products import linear
+from textgan_bench.nn.device import fixed_shapes
+from textgan_bench.nn.fast import examples
+from textgan_bench.nn.fast.operation import operation
+from textgan_bench.nn.layers import Embedding, dropped, linear
 from textgan_bench.nn.tokens import trimmed
 
 REAL = 0  # the class of real text; generated text is the last class
 
-CPU_SENTENCES = 256  # whose states fit a CPU's cache
-MANY_SENTENCES = 8192  # for a GPU, and for `SentenceFeatures`, which gains by every word that recurs
-KERNEL_CLASSES = 8
+CPU_SENTENCES = 256  # scored at a time, so that their activations fit a CPU's cache
+MANY_SENTENCES = 8192  # at a time on a GPU, and in `SentenceFeatures`, whose table look-up gains by it
 
 
 class ConvolutionSettings(Settings):
@@ -43,6 +42,22 @@ class ConvolutionSettings(Settings):
     }
 
 
+@operation(examples.highway_gate, triton="kernels.highway:Gate.apply")
+def highway_gate(features: Tensor, projected: Tensor, /) -> Tensor:
+    transformed, gate = projected.chunk(2, -1)
+    return torch.lerp(features, transformed.relu(), gate.sigmoid())
+
+
+@operation(examples.penalised_cross_entropy, triton="kernels.classifier:penalised_cross_entropy")
+def penalised_cross_entropy(
+    features: Tensor, weight: Tensor, bias: Tensor, classes: Tensor, penalty: float, /
+) -> Tensor:
+    """A linear classifier's mean cross-entropy, plus `penalty` times its parameters' squared norm."""
+    loss = nn.functional.cross_entropy(nn.functional.linear(features, weight, bias), classes)
+    parameters = torch.cat([weight.flatten(), bias])
+    return loss.add(parameters @ parameters, alpha=penalty)
+
+
 class Highway(nn.Linear):
     """τ ⊙ ReLU(Ay + a) + (1 − τ) ⊙ y with τ = σ(Cy + c); A and C are stacked in one matrix."""
 
@@ -50,11 +65,7 @@ class Highway(nn.Linear):
         super().__init__(size, 2 * size)
 
     def forward(self, features: Tensor) -> Tensor:
-        projected = linear(features, self.weight, self.bias)
-        if has_kernels(features):
-            return kernels.highway.Gate.apply(features, projected)
-        transformed, gate = projected.chunk(2, -1)
-        return torch.lerp(features, transformed.relu(), gate.sigmoid())
+        return highway_gate(features, linear(features, self.weight, self.bias))
 
 
 class SentenceFeatures(nn.Module):
@@ -100,11 +111,7 @@ class ConvolutionalDiscriminator(nn.Module):
     def loss(self, tokens: Tensor, classes: Tensor) -> Tensor:
         features = dropped(self.features(tokens), self.settings.discriminator_dropout)
         weight, bias, penalty = self.output.weight, self.output.bias, self.settings.discriminator_l2
-        if has_kernels(features) and len(bias) <= KERNEL_CLASSES:
-            return kernels.classifier.PenalisedCrossEntropy.apply(features, weight, bias, classes, penalty)
-        loss = nn.functional.cross_entropy(self.output(features), classes)
-        weights = torch.cat([weight.flatten(), bias])
-        return loss.add(weights @ weights, alpha=penalty)
+        return penalised_cross_entropy(features, weight, bias, classes, penalty)
 
     def probability(self, tokens: Tensor, of_class: int = REAL) -> Tensor:
         """(n,) with no dropout and no gradient, for any number of sentences."""

@@ -1,7 +1,10 @@
-"""Initialisation, dropout and embeddings."""
+"""Initialisation, linear maps, dropout and embeddings."""
 
 import torch
 from torch import Tensor, nn
+
+from textgan_bench.nn.fast import examples
+from textgan_bench.nn.fast.operation import operation
 
 
 def initialise(network: nn.Module, width: int) -> None:
@@ -11,8 +14,13 @@ def initialise(network: nn.Module, width: int) -> None:
             nn.init.normal_(weights, std=min(0.1, width**-0.5))
 
 
+@operation(examples.linear, cpu="onednn:linear")
+def linear(inputs: Tensor, weight: Tensor, bias: Tensor | None, /) -> Tensor:
+    return nn.functional.linear(inputs, weight, bias)
+
+
 def dropped(values: Tensor, share: float, *, same_over_time: bool = False) -> Tensor:
-    """Dropout that the caller asks for, so that no network has a training mode to forget.
+    """Dropout of this `share` of the values. It is an argument, so networks need no train and eval modes.
 
     `same_over_time` draws one mask for each sentence of a (batch, time, width) tensor: variational dropout.
     """
@@ -22,11 +30,12 @@ def dropped(values: Tensor, share: float, *, same_over_time: bool = False) -> Te
         return values * dropped(torch.ones_like(values[:, :1]), share)
     if values.is_cuda or share == 1:
         return torch.dropout(values, share, train=True)
-    return values * torch.rand_like(values).ge_(share).div_(1 - share)  # twice as fast on a CPU
+    # torch.dropout would use other random numbers, and so change every stored result of a CPU.
+    return values * torch.rand_like(values).ge_(share).div_(1 - share)
 
 
 class Embedding(nn.Embedding):
-    """With a backward pass that adds rows where they belong, and sorts nothing."""
+    """An embedding by `index_select`, whose backward pass on a GPU does not sort the tokens."""
 
     def forward(self, tokens: Tensor) -> Tensor:
         return self.weight.index_select(0, tokens.flatten()).view(*tokens.shape, self.embedding_dim)

@@ -1,12 +1,44 @@
 """Optimisers that take a loss, keep their state in fixed tensors, and so fit in a CUDA graph."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 
 import torch
 from torch import Tensor, nn
+from torch.optim.adamw import adamw
 
-from textgan_bench.nn import kernels
-from textgan_bench.nn.device import has_kernels
+from textgan_bench.nn.fast import examples
+from textgan_bench.nn.fast.operation import operation
+
+
+def clipped_to(limit: float | None, gradients: list[Tensor]) -> list[Tensor]:
+    """The gradients, scaled down if their global norm is above the limit."""
+    if limit is None:
+        return gradients
+    norm = nn.utils.get_total_norm(gradients, foreach=True)
+    return list(torch.foreach.div(gradients, (norm / limit).clamp_(min=1)))
+
+
+@operation(examples.adam_step, triton="kernels.adam:step")
+def adam_step(
+    parameters: list[Tensor],
+    gradients: list[Tensor],
+    means: list[Tensor],
+    squares: list[Tensor],
+    steps: Tensor,
+    rate: float,
+    betas: tuple[float, float],
+    epsilon: float,
+    decay: float,
+    clip: float | None,
+    /,
+) -> None:
+    """One AdamW update, in place. This is torch.optim's function: its classes take seconds to import."""
+    counts = list(steps.float().repeat(len(parameters)))  # torch keeps a count for each tensor
+    adamw(
+        parameters, clipped_to(clip, gradients), means, squares, [], counts, fused=True, amsgrad=False,
+        beta1=betas[0], beta2=betas[1], lr=rate, weight_decay=decay, eps=epsilon, maximize=False,
+    )  # fmt: skip
+    steps += 1
 
 
 class Optimiser:
@@ -19,7 +51,7 @@ class Optimiser:
         self.state: dict[str, list[Tensor]] = {}
 
     def minimise(self, loss: Tensor, *, retain_graph: bool = False) -> Tensor:
-        """Take one step down `loss`, and return it detached."""
+        """Take one step that lowers `loss`, and return it detached."""
         gradients = torch.autograd.grad(
             loss, self.parameters, retain_graph=retain_graph, materialize_grads=True
         )
@@ -29,12 +61,6 @@ class Optimiser:
 
     def _update(self, gradients: list[Tensor]) -> None:
         raise NotImplementedError
-
-    def _clipped(self, gradients: list[Tensor]) -> Sequence[Tensor]:
-        if self.clip is None:
-            return gradients
-        norm = nn.utils.get_total_norm(gradients, foreach=True)
-        return torch._foreach_div(gradients, (norm / self.clip).clamp_(min=1))
 
     def state_dict(self) -> dict[str, list[Tensor]]:
         return self.state
@@ -69,29 +95,8 @@ class Adam(Optimiser):
 
     def _update(self, gradients: list[Tensor]) -> None:
         means, squares, (steps,) = self.state.values()
-        if has_kernels(gradients[0]):
-            tensors = (self.parameters, gradients, means, squares)
-            kernels.adam.adam(
-                tensors, steps, self.rate, self.betas, self.epsilon, self.weight_decay, self.clip
-            )
-            return
-        steps += 1
-        # torch.optim's own fused kernel. Its classes would import torch._dynamo, which takes seconds.
-        torch._fused_adamw_(
-            self.parameters,
-            list(self._clipped(gradients)),
-            means,
-            squares,
-            [],
-            [steps] * len(gradients),
-            lr=self.rate,
-            beta1=self.betas[0],
-            beta2=self.betas[1],
-            weight_decay=self.weight_decay,
-            eps=self.epsilon,
-            amsgrad=False,
-            maximize=False,
-        )
+        settings = self.rate, self.betas, self.epsilon, self.weight_decay, self.clip
+        adam_step(self.parameters, gradients, means, squares, steps, *settings)
 
 
 class RMSProp(Optimiser):
@@ -110,7 +115,7 @@ class RMSProp(Optimiser):
         self.state = {"squares": [torch.ones_like(weights) for weights in self.parameters]}
 
     def _update(self, gradients: list[Tensor]) -> None:
-        clipped = self._clipped(gradients)
+        clipped = clipped_to(self.clip, gradients)
         for weights, square, gradient in zip(self.parameters, self.state["squares"], clipped, strict=True):
             square.lerp_(gradient.square(), 1 - self.decay)
             weights.addcdiv_(gradient, (square + 1e-10).sqrt_(), value=-self.rate)

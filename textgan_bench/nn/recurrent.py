@@ -3,12 +3,27 @@
 import torch
 from torch import Tensor, nn
 
-from textgan_bench.nn import kernels
-from textgan_bench.nn.device import has_kernels
-
-KERNEL_WIDTH = 64  # beyond this the state matrix no longer fits in registers, and cuDNN takes over
+from textgan_bench.nn.fast import examples
+from textgan_bench.nn.fast.operation import operation
 
 State = tuple[Tensor, ...]  # each with the batch on its first axis
+
+
+@operation(examples.lstm_step, triton="kernels.lstm:step")
+def lstm_step(inputs: Tensor, h: Tensor, c: Tensor, /, *weights: Tensor) -> State:
+    """The next h and c. `weights` are those of a `torch.nn.LSTM` whose second bias is zero."""
+    return tuple(torch.lstm_cell(inputs, (h, c), *weights))
+
+
+@operation(examples.lstm_sequence, triton="kernels.lstm:sequence")
+def lstm_sequence(inputs: Tensor, h: Tensor | None, c: Tensor | None, /, *weights: Tensor) -> State:
+    """h and c at every step, each (batch, time, width), from the given state or else from zeros."""
+    if h is None or c is None:
+        h = c = inputs.new_zeros(len(inputs), weights[1].shape[1])
+    steps = [(h, c)]
+    for column in inputs.unbind(1):
+        steps.append(torch.lstm_cell(column, steps[-1], *weights))
+    return tuple(torch.stack(parts, 1) for parts in zip(*steps[1:], strict=True))
 
 
 class LSTM(nn.Module):
@@ -33,39 +48,24 @@ class LSTM(nn.Module):
 
     def step(self, inputs: Tensor, state: State) -> State:
         """(batch, input) -> the next state."""
-        if self._is_narrow(inputs) and inputs.shape[1] <= 4 * KERNEL_WIDTH and not torch.is_grad_enabled():
-            return kernels.lstm.cell(inputs, *state, *self.weights)
-        h, c = torch.lstm_cell(inputs, state, *self.layer.parameters())
-        return h, c
+        h, c = state
+        return lstm_step(inputs, h, c, *self.layer.parameters())
 
     def forward(self, inputs: Tensor, state: State | None = None) -> Tensor:
         """(batch, time, input) -> h at every step, (batch, time, width)."""
-        if self._is_narrow(inputs):
-            return self._states(inputs, state)[0]
+        states = lstm_sequence.fast(inputs, *state or (None, None), *self.layer.parameters())
+        if states is not NotImplemented:
+            return states[0]
+        # torch's own layer is faster than the loop, and serves here, where no c is needed.
         start = None if state is None else tuple(part[None].contiguous() for part in state)
         return self.layer(inputs, start)[0]
 
     def read(self, inputs: Tensor, mask: Tensor, state: State | None = None) -> tuple[Tensor, State]:
         """h at every step, and each row's state after the last position that its `mask` covers."""
-        h, c = self._states(inputs, state)
+        first_h, first_c = state or (None, None)
+        h, c = lstm_sequence(inputs, first_h, first_c, *self.layer.parameters())
         last = (mask.sum(1) - 1).clamp(min=0)[:, None, None].expand(-1, 1, self.width)
         return h, (h.gather(1, last)[:, 0], c.gather(1, last)[:, 0])
-
-    def _states(self, inputs: Tensor, state: State | None) -> State:
-        """h and c at every step."""
-        if self._is_narrow(inputs):
-            input_weight, state_weight, bias = self.weights
-            projected = nn.functional.linear(inputs, input_weight, bias)
-            return kernels.lstm.Recurrence.apply(projected, state_weight, *state or (None, None))
-        state = state or self.initial(len(inputs))
-        steps = []
-        for column in inputs.unbind(1):
-            state = self.step(column, state)
-            steps.append(state)
-        return tuple(torch.stack(parts, 1) for parts in zip(*steps, strict=True))
-
-    def _is_narrow(self, inputs: Tensor) -> bool:
-        return self.width <= KERNEL_WIDTH and has_kernels(inputs)
 
 
 def reversed_sentences(values: Tensor, mask: Tensor) -> Tensor:

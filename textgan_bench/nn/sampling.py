@@ -6,10 +6,14 @@ import torch
 from torch import Tensor, nn
 
 from textgan_bench.core.sentences import Vocabulary
-from textgan_bench.nn.completions import judged_completions
 from textgan_bench.nn.device import fixed_shapes
 from textgan_bench.nn.output import Softmax
 from textgan_bench.nn.recurrent import State
+from textgan_bench.nn.tokens import trimmed
+
+CPU_STATE_BYTES = 2**26  # the most state that rollouts hold at once
+GPU_STATE_BYTES = 2**28
+GPU_ROOM = 10  # times the state, for all that a step makes of it
 
 
 class Decoder(nn.Module):
@@ -76,7 +80,41 @@ class Decoder(nn.Module):
 
         From a sentence's last token on, that is exactly its own score. `score` maps (n, time) to (n,).
         """
-        return judged_completions(self, state, tokens, count, score).mean(1).T
+        return rollout_scores(self, state, tokens, count, score).mean(1).T
 
     def _unfinished(self, previous: Tensor) -> Tensor:
         return (previous != self.vocabulary.end) & (previous != self.vocabulary.pad)
+
+
+@torch.no_grad()
+def rollout_scores(
+    decoder: Decoder,
+    state: State,
+    tokens: Tensor,
+    count: int,
+    score: Callable[[Tensor], Tensor],
+    every: int = 1,
+) -> Tensor:
+    """(prefixes, count, batch, ...): `score` of `count` completions after each `every` tokens.
+
+    The last prefix is the whole sentence, and one that has ended is its own completion. `score` maps any
+    number of sentences, (n, time), to (n, ...).
+    """
+    own = score(tokens)
+    scores = own.expand(len(range(0, tokens.shape[1], every)), count, *own.shape).clone()
+    prefixes = range(every, trimmed(tokens, decoder.vocabulary).shape[1], every)
+    if not prefixes:
+        return scores
+    state_bytes = len(prefixes) * sum(part.nbytes for part in state)
+    at_once = max(1, (GPU_STATE_BYTES if tokens.is_cuda else CPU_STATE_BYTES) // state_bytes)
+    if tokens.is_cuda:
+        # The batch grows at each step, and a graph can neither reuse a smaller block nor give it back. So the
+        # allocator gets one large block to cut them all from.
+        tokens.new_empty(GPU_ROOM * state_bytes * min(at_once, count), dtype=torch.uint8)
+    for group in scores[: len(prefixes)].split(at_once, 1):
+        completions = decoder.complete(state, tokens, prefixes, group.shape[1])
+        if fixed_shapes(tokens):
+            group.copy_(score(completions.flatten(0, 2)).view_as(group))
+        elif (is_new := (completions != tokens).any(-1)).any():
+            group[is_new] = score(completions[is_new])
+    return scores

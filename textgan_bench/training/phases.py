@@ -21,7 +21,8 @@ from torch import Tensor
 from textgan_bench.core.method import Losses, Method, Stage
 from textgan_bench.core.progress import progress
 from textgan_bench.core.score import Curve, Training
-from textgan_bench.nn.graph import GraphedStep
+from textgan_bench.nn.device import precision
+from textgan_bench.nn.fast.graph import GraphedStep
 from textgan_bench.results.store import DamagedFileError
 from textgan_bench.training.clock import Clock
 from textgan_bench.training.monitor import Monitor, refuse_nan
@@ -76,6 +77,11 @@ class TrainingRun:
         self._saved_at = monotonic()
         self._writing: Future[None] | None = None
         self._clock = Clock(device)
+
+    def release(self) -> None:
+        """Free the steps' CUDA graphs. Call this when the run ends, on failure too."""
+        for step in self._steps:
+            step.release()
 
     def keep(self, **state: Any) -> None:
         state_of(state)  # fails now rather than at the first checkpoint
@@ -175,7 +181,8 @@ class TrainingRun:
         return {name: float(loss) for name, loss in self._losses.items()}
 
     def _evaluate(self, step: int) -> None:
-        with self._clock.stopped() as seconds:
+        # In float32, whatever the method has set.
+        with self._clock.stopped() as seconds, precision(tf32=False):
             self.monitor.evaluate(step, seconds, self._loss_values())
             self._evaluation_seconds += self._clock.read() - seconds
             if self._observer:
@@ -238,6 +245,6 @@ class TrainingRun:
         seconds, self._phase_began, self._seconds_per_epoch, self._evaluation_seconds = saved["times"]
         self._shared_by = max(self._shared_by, saved["shared_by"])
         for step in self._steps:
-            step.reset()
+            step.release()  # tensors that it uses may have been replaced
         set_random_state(saved["random"], self.device)
         self._clock.set(seconds)

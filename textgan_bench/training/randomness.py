@@ -9,9 +9,11 @@ from typing import Any
 import numpy as np
 import torch
 
+from textgan_bench.nn.device import seeded
+
 
 def random_state(device: torch.device) -> dict[str, Any]:
-    """Of every global generator that a method might draw on."""
+    """The state of every global generator that a method might use."""
     _, keys, *rest = np.random.get_state(legacy=True)
     state = {
         "python": random.getstate(),
@@ -32,16 +34,13 @@ def set_random_state(state: dict[str, Any], device: torch.device) -> None:
 
 @contextmanager
 def random_stream(seed: int, name: str, device: torch.device) -> Iterator[None]:
-    """Draw on a stream of one's own, and leave the caller's as it was."""
+    """Seed every global generator from the seed and the name, and restore them afterwards."""
     before = random_state(device)
     number = int.from_bytes(sha256(f"{seed}/{name}".encode()).digest()[:4])
     random.seed(number)
     np.random.seed(number)
-    torch.default_generator.manual_seed(number)
-    if device.type == "cuda":
-        with torch.cuda.device(device):
-            torch.cuda.manual_seed(number)
     try:
-        yield
+        with seeded(number, device):
+            yield
     finally:
         set_random_state(before, device)

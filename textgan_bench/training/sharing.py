@@ -9,13 +9,10 @@ from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from time import perf_counter
-from typing import TypeVar
 
 import torch
 
 from textgan_bench.training.randomness import random_state, set_random_state
-
-Result = TypeVar("Result")
 
 TURN_SECONDS = 0.001
 HOST = torch.device("cpu")
@@ -23,8 +20,8 @@ HOST = torch.device("cpu")
 _own = threading.local()
 
 
-class Seat:
-    """One run's place among those that share a device."""
+class Slot:
+    """The stream and random state of one of the runs that share a device, and its lock on Python."""
 
     def __init__(self, device: torch.device, turn: threading.Lock, stop: threading.Event) -> None:
         self.turn, self.stop = turn, stop
@@ -49,23 +46,23 @@ class Seat:
 @contextmanager
 def waiting() -> Iterator[None]:
     """Let the other runs work while this one only waits, for the GPU or for a lock."""
-    seat: Seat | None = getattr(_own, "seat", None)
-    if seat:
-        seat.leave()
+    slot: Slot | None = getattr(_own, "slot", None)
+    if slot:
+        slot.leave()
     try:
         yield
     finally:
-        if seat:
-            seat.take()
-    if seat and seat.stop.is_set():
+        if slot:
+            slot.take()
+    if slot and slot.stop.is_set():
         raise KeyboardInterrupt
 
 
 def between_steps() -> None:
     """Hand the turn on if it is over. A run queues at most two turns of work ahead of the GPU."""
-    seat: Seat | None = getattr(_own, "seat", None)
-    if seat and perf_counter() - seat.since > TURN_SECONDS:
-        earlier, seat.queued = seat.queued, seat.stream.record_event() if seat.stream else None
+    slot: Slot | None = getattr(_own, "slot", None)
+    if slot and perf_counter() - slot.since > TURN_SECONDS:
+        earlier, slot.queued = slot.queued, slot.stream.record_event() if slot.stream else None
         with waiting():
             if earlier:
                 earlier.synchronize()
@@ -78,23 +75,23 @@ def side_by_side[Result](
     if min(at_once, len(tasks)) <= 1:
         return [task() for task in tasks]
     turn, stop = threading.Lock(), threading.Event()
-    seats = [Seat(device, turn, stop) for _ in range(at_once)]
+    slots = [Slot(device, turn, stop) for _ in range(at_once)]
 
-    def sit_down() -> None:
-        _own.seat = seats.pop()
+    def assign_slot() -> None:
+        _own.slot = slots.pop()
 
     def work(task: Callable[[], Result]) -> Result:
-        seat: Seat = _own.seat
-        seat.take()
+        slot: Slot = _own.slot
+        slot.take()
         try:
-            if seat.stream:
+            if slot.stream:
                 torch.cuda.set_device(device)
-                torch.cuda.set_stream(seat.stream)
+                torch.cuda.set_stream(slot.stream)
             return task()
         finally:
-            seat.leave()
+            slot.leave()
 
-    with _callers_state_kept(device), ThreadPoolExecutor(at_once, initializer=sit_down) as threads:
+    with _callers_state_kept(device), ThreadPoolExecutor(at_once, initializer=assign_slot) as threads:
         try:
             return list(threads.map(work, tasks))
         finally:

@@ -6,8 +6,11 @@ import torch
 import triton
 import triton.language as tl
 from torch import Tensor
+from torch.autograd.function import once_differentiable
 
-from textgan_bench.nn.kernels.sizes import tile
+from textgan_bench.nn.fast.kernels.sizes import float32_precision, tile
+
+MOST_WIDTH = 64  # beyond this the state matrix no longer fits in registers
 
 
 @triton.jit
@@ -123,15 +126,23 @@ def _warps(width: int) -> int:
     return 4 if width <= 32 else 8
 
 
-class Recurrence(torch.autograd.Function):
+def sequence(inputs: Tensor, h: Tensor | None, c: Tensor | None, *weights: Tensor) -> tuple[Tensor, Tensor]:
+    input_weight, state_weight, bias, _ = weights
+    if state_weight.shape[1] > MOST_WIDTH:
+        return NotImplemented
+    projected = torch.nn.functional.linear(inputs, input_weight, bias)
+    return _Recurrence.apply(projected, state_weight, h, c, torch.is_grad_enabled())
+
+
+class _Recurrence(torch.autograd.Function):
     """h and c at every step, from (batch, time, 4 * width) inputs that are already projected."""
 
     @staticmethod
     def forward(
-        ctx: Any, projected: Tensor, weight: Tensor, h: Tensor | None, c: Tensor | None
+        ctx: Any, projected: Tensor, weight: Tensor, h: Tensor | None, c: Tensor | None, save: bool
     ) -> tuple[Tensor, Tensor]:
         (batch, time, _), width = projected.shape, weight.shape[1]
-        projected, save = projected.contiguous(), projected.requires_grad
+        projected = projected.contiguous()
         all_h, all_c = projected.new_empty(batch, time, width), projected.new_empty(batch, time, width)
         gates, h_before = (torch.empty_like(projected), torch.empty_like(all_h)) if save else (all_h, all_h)
         ctx.started = h is not None
@@ -145,6 +156,7 @@ class Recurrence(torch.autograd.Function):
         return all_h, all_c
 
     @staticmethod
+    @once_differentiable
     def backward(ctx: Any, *upstream: Tensor | None) -> tuple[Tensor | None, ...]:
         gates, weight, c, all_c, h_before = ctx.saved_tensors
         batch, time, width = all_c.shape
@@ -156,13 +168,14 @@ class Recurrence(torch.autograd.Function):
             width, tile(width), ctx.started, upstream[1] is not None, num_warps=_warps(width), num_stages=1,
         )  # fmt: skip
         d_weight = d_gates.flatten(0, 1).T @ h_before.flatten(0, 1)
-        return (d_gates, d_weight, d_h, d_c) if ctx.started else (d_gates, d_weight, None, None)
+        return d_gates, d_weight, *((d_h, d_c) if ctx.started else (None, None)), None
 
 
 @triton.jit
 def _projected(
-    values, weight, row, rows, line, WIDTH: tl.constexpr, SIZE: tl.constexpr, DEPTH: tl.constexpr, total
-):
+    values, weight, row, rows, line, total,
+    WIDTH: tl.constexpr, SIZE: tl.constexpr, DEPTH: tl.constexpr, PRECISION: tl.constexpr,
+):  # fmt: skip
     for start in tl.static_range(0, SIZE, DEPTH):
         unit = start + tl.arange(0, DEPTH)
         left = tl.load(
@@ -173,7 +186,7 @@ def _projected(
             (line < 4 * WIDTH)[None, :] & (unit < SIZE)[:, None],
             0.0,
         )
-        total = tl.dot(left, right, total, input_precision="tf32x3")
+        total = tl.dot(left, right, total, input_precision=PRECISION)
     return total
 
 
@@ -181,14 +194,15 @@ def _projected(
 def _cell(
     inputs, h, c, input_weight, state_weight, bias, next_h, next_c, rows,
     INPUT: tl.constexpr, WIDTH: tl.constexpr, ROWS: tl.constexpr, UNITS: tl.constexpr,
+    PRECISION: tl.constexpr,
 ):  # fmt: skip
     row = tl.program_id(0).to(tl.int64) * ROWS + tl.arange(0, ROWS)
     # A unit's four gates lie side by side, so that one product gives them all and two splits part them.
     column = tl.arange(0, 4 * UNITS)
     line = column % 4 * WIDTH + tl.minimum(tl.program_id(1) * UNITS + column // 4, WIDTH - 1)
     total = tl.zeros((ROWS, 4 * UNITS), tl.float32) + tl.load(bias + line)[None, :]
-    total = _projected(inputs, input_weight, row, rows, line, WIDTH, INPUT, 32, total)
-    total = _projected(h, state_weight, row, rows, line, WIDTH, WIDTH, 32, total)
+    total = _projected(inputs, input_weight, row, rows, line, total, WIDTH, INPUT, 32, PRECISION)
+    total = _projected(h, state_weight, row, rows, line, total, WIDTH, WIDTH, 32, PRECISION)
     even, odd = tl.split(tl.reshape(total, (ROWS, UNITS, 2, 2)))
     i, g = tl.split(even)
     f, o = tl.split(odd)
@@ -199,12 +213,13 @@ def _cell(
     tl.store(next_h + place, tl.sigmoid(o) * _tanh(memory), inside)
 
 
-def cell(inputs: Tensor, h: Tensor, c: Tensor, *weights: Tensor) -> tuple[Tensor, Tensor]:
-    """One step, with no gradient."""
+def step(inputs: Tensor, h: Tensor, c: Tensor, *weights: Tensor) -> tuple[Tensor, Tensor]:
     rows, width = h.shape
+    if torch.is_grad_enabled() or width > MOST_WIDTH or inputs.shape[1] > 4 * MOST_WIDTH:
+        return NotImplemented
     next_h, next_c = h.new_empty(rows, width), h.new_empty(rows, width)
     _cell[(triton.cdiv(rows, 32), triton.cdiv(width, 16))](
-        inputs.contiguous(), h.contiguous(), c.contiguous(), *weights, next_h, next_c, rows,
-        inputs.shape[1], width, 32, 16,
+        inputs.contiguous(), h.contiguous(), c.contiguous(), *weights[:3], next_h, next_c, rows,
+        inputs.shape[1], width, 32, 16, float32_precision(),
     )  # fmt: skip
     return next_h, next_c

@@ -4,17 +4,19 @@ from torch import nn
 
 from tests.nn.support import assert_same_as_plain, random_sentences, words
 from tests.nn.test_discriminator import plain_features
-from textgan_bench.nn import PooledConvolutions, Softmax, products
+from textgan_bench.nn import PooledConvolutions, Softmax
+from textgan_bench.nn.fast import onednn
+from textgan_bench.nn.layers import linear
 
 pytestmark = pytest.mark.skipif(not torch.backends.mkldnn.is_available(), reason="needs oneDNN")
 
 
 @pytest.fixture(autouse=True)
-def through_onednn(monkeypatch):
+def through_onednn(monkeypatch, no_fallback):
     """On any chip and at any size. Fails a test that never gets there."""
     torch.manual_seed(0)
-    monkeypatch.setattr(products, "_AVAILABLE", True)
-    monkeypatch.setattr(products, "SMALLEST", 0)
+    monkeypatch.setattr(onednn, "_AVAILABLE", True)
+    monkeypatch.setattr(onednn, "SMALLEST", 0)
     with torch.profiler.profile() as profile:
         yield
     assert any("_linear_pointwise" in one.key for one in profile.key_averages())
@@ -23,7 +25,7 @@ def through_onednn(monkeypatch):
 @pytest.mark.parametrize("bias", [True, False])
 def test_linear_and_its_second_derivative(bias):
     def ours(layer, inputs):
-        return products.linear(inputs, layer.weight, layer.bias)
+        return linear(inputs, layer.weight, layer.bias)
 
     layer, inputs = nn.Linear(7, 5, bias), torch.randn(2, 32, 7)
     assert_same_as_plain(layer, ours, nn.Linear.forward, [inputs], "cpu")

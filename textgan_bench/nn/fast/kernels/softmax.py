@@ -1,11 +1,12 @@
-"""Row rules of the output layer, and sampling that never stores the logits."""
+"""The output layer's losses, and sampling that never stores the logits."""
 
 import torch
 import triton
 import triton.language as tl
 from torch import Tensor
 
-from textgan_bench.nn.kernels.sizes import dot_precision, tile
+from textgan_bench.nn.fast.kernels.sizes import dot_precision, tile
+from textgan_bench.nn.fast.logits import Blocked, RowLoss, joined, logit_blocks
 
 GROUP = 64  # tokens whose total probability the sampler keeps
 
@@ -23,7 +24,7 @@ def _log_normaliser(row, size, BLOCK: tl.constexpr):
 
 
 @triton.jit
-def _surprise(all_logits, tokens, weights, values, size, GRADIENT: tl.constexpr, BLOCK: tl.constexpr):
+def _nll(all_logits, tokens, weights, values, size, GRADIENT: tl.constexpr, BLOCK: tl.constexpr):
     index = tl.program_id(0)
     row = all_logits + index.to(tl.int64) * size
     token = tl.load(tokens + index)
@@ -38,14 +39,6 @@ def _surprise(all_logits, tokens, weights, values, size, GRADIENT: tl.constexpr,
             columns = start + tl.arange(0, BLOCK)
             chances = tl.exp(tl.load(row + columns, mask=columns < size, other=0.0) - normaliser)
             tl.store(row + columns, (chances - (columns == token)) * weight, mask=columns < size)
-
-
-def surprise(logits: Tensor, tokens: Tensor, weights: Tensor | None) -> Tensor:
-    values = logits.new_empty(len(logits))
-    size, wanted = logits.shape[1], weights is not None
-    weights = values if weights is None else weights.contiguous()
-    _surprise[(len(logits),)](logits, tokens.contiguous(), weights, values, size, wanted, tile(size, 2048))
-    return values
 
 
 @triton.jit
@@ -71,10 +64,39 @@ def _divergence(all_logits, all_others, weights, values, size, BLOCK: tl.constex
         )
 
 
-def divergence(logits: Tensor, others: Tensor, weights: Tensor) -> Tensor:
-    values, size = logits.new_empty(len(logits)), logits.shape[1]
-    _divergence[(len(logits),)](logits, others, weights.contiguous(), values, size, tile(size, 2048))
-    return values
+class Fused(Blocked):
+    """Each block's softmax, loss and gradient in one launch, which also multiplies by the shares."""
+
+    def block_log_prob(self, logits: Tensor, tokens: Tensor) -> Tensor:
+        return -self.block_nll(logits, tokens, None)
+
+    def block_nll(self, logits: Tensor, tokens: Tensor, shares: Tensor | None) -> Tensor:
+        values, size = logits.new_empty(len(logits)), logits.shape[1]
+        weights = values if shares is None else shares.contiguous()
+        _nll[(len(logits),)](
+            logits, tokens.contiguous(), weights, values, size, shares is not None, tile(size, 2048)
+        )
+        return values
+
+    def block_divergence(self, logits: Tensor, others: Tensor, shares: Tensor) -> Tensor:
+        values, size = logits.new_empty(len(logits)), logits.shape[1]
+        _divergence[(len(logits),)](logits, others, shares.contiguous(), values, size, tile(size, 2048))
+        return values
+
+    def sweep(
+        self, hidden: Tensor, weight: Tensor, bias: Tensor, loss: RowLoss, shares: Tensor
+    ) -> list[Tensor]:
+        losses, d_hidden = [], []
+        d_layer: list[Tensor] = []
+        for logits, rows in logit_blocks(hidden, weight, bias):
+            losses.append(loss(logits, rows))
+            d_hidden.append(logits @ weight)
+            parts = [logits.T @ hidden[rows], logits.sum(0)]
+            d_layer = list(torch.foreach.add(d_layer, parts)) if d_layer else parts
+        return [joined(losses), joined(d_hidden), *d_layer]
+
+
+FUSED = Fused()
 
 
 @triton.jit(do_not_specialize=["rows"])

@@ -14,9 +14,11 @@ import torch
 import triton
 import triton.language as tl
 from torch import Tensor
+from torch.autograd.function import once_differentiable
 
-from textgan_bench.nn.kernels.sizes import dot_precision, tile
+from textgan_bench.nn.fast.kernels.sizes import dot_precision, tile
 
+MOST_EMBEDDING = 128  # that a program can hold at once
 FILTERS = tl.constexpr(64)
 SENTENCES = tl.constexpr(8)
 POSITIONS = tl.constexpr(8)
@@ -179,7 +181,16 @@ def _weight_gradient(
     )
 
 
-class PooledConvolution(torch.autograd.Function):
+def pooled(
+    inputs: Tensor, mask: Tensor, weight: Tensor, bias: Tensor, filters: Sequence[tuple[int, int]]
+) -> Tensor:
+    if inputs.shape[2] > MOST_EMBEDDING:
+        return NotImplemented
+    lengths = mask.sum(1, dtype=torch.int32)
+    return _PooledConvolution.apply(inputs, weight, bias, lengths, filters, torch.is_grad_enabled())
+
+
+class _PooledConvolution(torch.autograd.Function):
     @staticmethod
     def forward(
         ctx: Any,
@@ -204,6 +215,7 @@ class PooledConvolution(torch.autograd.Function):
         return features
 
     @staticmethod
+    @once_differentiable
     def backward(ctx: Any, *upstream: Tensor) -> tuple[Tensor | None, ...]:
         (inputs, weight, lengths, places), (blocks, taps) = ctx.saved_tensors, ctx.tables
         (batch, time, embedding), size = inputs.shape, places.shape[1]

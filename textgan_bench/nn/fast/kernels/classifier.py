@@ -1,4 +1,4 @@
-"""A few classes' output layer with its cross-entropy and weight penalty.
+"""A classifier's output layer, for a few classes, with its cross-entropy and weight penalty.
 
 cuBLAS is slow on a matrix with two columns, and the plain form takes some twenty launches.
 """
@@ -9,7 +9,9 @@ import torch
 import triton
 import triton.language as tl
 from torch import Tensor
+from torch.autograd.function import once_differentiable
 
+MOST_CLASSES = 8
 UNITS = tl.constexpr(2048)  # features at a time, forwards
 ROWS = tl.constexpr(64)  # the tile of the backward pass
 COLUMNS = tl.constexpr(32)
@@ -60,9 +62,15 @@ def _backward(
         tl.store(d_bias + slot, scale * d_offsets, exists)
 
 
-class PenalisedCrossEntropy(torch.autograd.Function):
-    """The batch's mean cross-entropy, plus `penalty` times the squares of the layer's weights and bias."""
+def penalised_cross_entropy(
+    features: Tensor, weight: Tensor, bias: Tensor, classes: Tensor, penalty: float
+) -> Tensor:
+    if len(bias) > MOST_CLASSES:
+        return NotImplemented
+    return _PenalisedCrossEntropy.apply(features, weight.contiguous(), bias, classes, penalty)
 
+
+class _PenalisedCrossEntropy(torch.autograd.Function):
     @staticmethod
     def forward(
         ctx: Any, features: Tensor, weight: Tensor, bias: Tensor, classes: Tensor, penalty: float
@@ -75,6 +83,7 @@ class PenalisedCrossEntropy(torch.autograd.Function):
         return losses.sum()
 
     @staticmethod
+    @once_differentiable
     def backward(ctx: Any, *upstream: Tensor) -> tuple[Tensor | None, ...]:
         saved = ctx.saved_tensors
         gradients, (batch, size) = [torch.empty_like(tensor) for tensor in saved[:3]], saved[0].shape

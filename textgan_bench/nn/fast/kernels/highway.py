@@ -6,6 +6,7 @@ import torch
 import triton
 import triton.language as tl
 from torch import Tensor
+from torch.autograd.function import once_differentiable
 
 BLOCK = tl.constexpr(512)
 
@@ -51,6 +52,7 @@ class Gate(torch.autograd.Function):
         return mixed
 
     @staticmethod
+    @once_differentiable
     def backward(ctx: Any, *upstream: Tensor) -> tuple[Tensor, ...]:
         features, projected = ctx.saved_tensors
         gradients = torch.empty_like(features), torch.empty_like(projected)

@@ -4,12 +4,11 @@ torch's fused Adam gives each block 65,536 numbers, which leaves most of a GPU i
 """
 
 import math
-from collections.abc import Sequence
 from itertools import accumulate
+from typing import Any
 
 import triton
 import triton.language as tl
-from torch import Tensor
 
 BLOCK = tl.constexpr(1024)
 NORM_PARTS = tl.constexpr(256)
@@ -56,17 +55,11 @@ def _update(
             )
 
 
-def adam(
-    tensors: Sequence[Sequence[Tensor]],
-    steps: Tensor,
-    rate: float,
-    betas: tuple[float, float],
-    epsilon: float,
-    decay: float,
-    clip: float | None,
-) -> None:
-    """`tensors` are the parameters, gradients, means and squares. Counts the step too."""
-    parameters, gradients, means, squares = map(tuple, tensors)
+def step(*arguments: Any) -> Any:
+    parameters, gradients, means, squares = map(tuple, arguments[:4])
+    steps, rate, betas, epsilon, decay, clip = arguments[4:]
+    if not all(weights.is_contiguous() and weights.dtype == steps.dtype for weights in parameters):
+        return NotImplemented
     sizes = tuple(weights.numel() for weights in parameters)
     firsts = tuple(accumulate((triton.cdiv(size, BLOCK.value) for size in sizes), initial=0))
     parts = steps.new_empty(NORM_PARTS.value)
@@ -79,3 +72,4 @@ def adam(
         parameters, gradients, means, squares, sizes, firsts, parts, steps,
         float(rate), *map(float, betas), *logs, epsilon, float(decay), float(clip or 0), clip is not None,
     )  # fmt: skip
+    return None

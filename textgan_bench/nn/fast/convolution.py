@@ -1,18 +1,67 @@
-"""The best window of each filter of one width, in plain torch. All three ways give (batch, filters).
+"""Pooled convolutions on a CPU, one width at a time: with a sparse backward pass, or by table look-up.
 
 `matrix` is (filters, width * embedding), and `outside` marks the (batch, windows) that pass a sentence's end.
 """
 
+from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import torch
 from torch import Tensor
-from torch.nn.functional import embedding_bag, max_pool2d_with_indices
+from torch.autograd.function import once_differentiable
+from torch.nn.functional import embedding_bag, max_pool2d_with_indices, pad
 
-from textgan_bench.nn.products import linear
+from textgan_bench.nn.convolution import Filters, filter_matrices
+from textgan_bench.nn.fast import onednn
 
+SPARSE_SPAN = 128  # numbers in a window; below this, dense products cost less than sorting
 LOOKUP_TABLE = 7_000_000  # numbers; the system would page a larger table in afresh each time
 LOOKUP_SCORES = 500_000  # at a time, so that they are still in the cache for their maximum
+
+
+def pooled(inputs: Tensor, mask: Tensor, weight: Tensor, bias: Tensor, filters: Filters) -> Tensor:
+    if not mask.all():
+        inputs = inputs * mask[..., None]
+
+    def maxima(matrix: Tensor, outside: Tensor | None) -> Tensor:
+        sparse = torch.is_grad_enabled() and matrix.shape[1] >= SPARSE_SPAN
+        return (_SparseMaxima.apply if sparse else _dense_maxima)(inputs, matrix, outside)
+
+    return _each_width(maxima, mask, weight, bias, filters)
+
+
+def pooled_by_lookup(
+    embeddings: Tensor, tokens: Tensor, mask: Tensor, weight: Tensor, bias: Tensor, filters: Filters
+) -> Tensor:
+    if torch.is_grad_enabled():
+        return NotImplemented
+    ids, places = torch.where(mask, tokens, -1).unique(return_inverse=True)
+    ids = pad(ids, (0, -len(ids) % onednn.ROW_STEP))
+    words = embeddings[ids] * (ids >= 0)[:, None]
+    return _each_width(partial(_lookup_maxima, words, places.int()), mask, weight, bias, filters)
+
+
+def _each_width(
+    maxima: Callable[[Tensor, Tensor | None], Tensor],
+    mask: Tensor,
+    weight: Tensor,
+    bias: Tensor,
+    filters: Filters,
+) -> Tensor:
+    time, lengths, parts = mask.shape[1], None if mask.all() else mask.sum(1, keepdim=True), []
+    for (width, _), matrix in zip(filters, filter_matrices(weight, filters), strict=True):
+        starts = torch.arange(max(time - width, 0) + 1)
+        outside = None if lengths is None else starts > (lengths - width).clamp(min=0)
+        if time < width:
+            matrix = matrix[:, : time * weight.shape[1]].contiguous()
+        parts.append(maxima(matrix, outside))
+    return torch.cat(parts, 1).add_(bias).relu_()
+
+
+def _linear(inputs: Tensor, matrix: Tensor) -> Tensor:
+    outputs = onednn.linear(inputs, matrix, None)
+    return torch.nn.functional.linear(inputs, matrix) if outputs is NotImplemented else outputs
 
 
 def _windows(inputs: Tensor, span: int) -> Tensor:
@@ -24,20 +73,19 @@ def _masked(scores: Tensor, outside: Tensor | None) -> Tensor:
     return scores if outside is None else scores.add_(torch.where(outside, -torch.inf, 0.0)[..., None])
 
 
-def by_products(inputs: Tensor, matrix: Tensor, outside: Tensor | None) -> Tensor:
-    """The plain formula, which has fixed shapes."""
-    scores = _masked(linear(_windows(inputs, matrix.shape[1]), matrix), outside)
+def _dense_maxima(inputs: Tensor, matrix: Tensor, outside: Tensor | None) -> Tensor:
+    scores = _masked(_linear(_windows(inputs, matrix.shape[1]), matrix), outside)
     # Only `max` keeps the places, which make the backward pass cheap and the forward one slow.
     return scores.max(1).values if scores.requires_grad else scores.amax(1)
 
 
-class WithSparseGradient(torch.autograd.Function):
-    """For training on a CPU: the backward pass touches only the one window that each filter chose."""
+class _SparseMaxima(torch.autograd.Function):
+    """The backward pass touches only the one window that each filter chose."""
 
     @staticmethod
     def forward(ctx: Any, inputs: Tensor, matrix: Tensor, outside: Tensor | None) -> Tensor:
         windows = _windows(inputs, matrix.shape[1])
-        scores = _masked(linear(windows, matrix), outside)
+        scores = _masked(_linear(windows, matrix), outside)
         # Unlike `max`, pooling finds the places with vector instructions.
         image = scores[:, None].permute(0, 3, 1, 2)
         maxima, places = max_pool2d_with_indices(image, (1, scores.shape[1]))
@@ -46,6 +94,7 @@ class WithSparseGradient(torch.autograd.Function):
         return maxima.flatten(1)
 
     @staticmethod
+    @once_differentiable
     def backward(ctx: Any, upstream: Tensor) -> tuple[Tensor | None, ...]:
         windows, matrix, places = ctx.saved_tensors
         batch, count, _ = windows.shape
@@ -73,18 +122,18 @@ def _folded(windows: Tensor) -> Tensor:
     return total
 
 
-def by_lookup(words: Tensor, tokens: Tensor, matrix: Tensor, outside: Tensor | None) -> Tensor:
-    """For scoring many sentences on a CPU, given as rows of the embeddings `words`.
+def _lookup_maxima(words: Tensor, tokens: Tensor, matrix: Tensor, outside: Tensor | None) -> Tensor:
+    """For many sentences, given as rows of the embeddings `words`.
 
     Each word is multiplied once with each position of each filter. A window then costs `width` additions.
     """
     most = max(16, LOOKUP_TABLE * words.shape[1] // (len(words) * matrix.shape[1]) // 16 * 16)
     if len(matrix) > most:
-        return torch.cat([by_lookup(words, tokens, part, outside) for part in matrix.split(most)], 1)
+        return torch.cat([_lookup_maxima(words, tokens, part, outside) for part in matrix.split(most)], 1)
     filters, embedding = len(matrix), words.shape[1]
     columns = matrix.view(filters, -1, embedding).transpose(0, 1)
     width = len(columns)
-    table = linear(words, columns.reshape(-1, embedding)).view(-1, filters)
+    table = _linear(words, columns.reshape(-1, embedding)).view(-1, filters)
     rows = (tokens * width).unfold(1, width, 1)  # (batch, windows, width)
     offsets = torch.arange(width, dtype=tokens.dtype)
     at_once = max(1, LOOKUP_SCORES // (rows.shape[1] * filters))
