@@ -5,7 +5,7 @@ import torch
 
 from textgan_bench import Vocabulary
 
-# With no GPU, test_kernels.py runs the "kernels" cases in a process of their own, in Triton's interpreter.
+# With no GPU, test_kernels.py runs test_operations.py's "kernels" cases in Triton's interpreter.
 HAS_KERNELS = torch.cuda.is_available() or bool(os.environ.get("TRITON_INTERPRET"))
 
 

@@ -27,11 +27,11 @@ LAUNCHED = {
 
 
 def test_in_the_interpreter():
-    """Triton chooses between interpreting and compiling when it is imported."""
-    folder = Path(__file__).parent
-    command = [sys.executable, "-m", "pytest", "-n0", "-q", "-k", "kernels", f"--ignore={__file__}", folder]
+    """Each kernel against its plain definition. Triton reads TRITON_INTERPRET when it is imported."""
+    tests = Path(__file__).with_name("test_operations.py")
+    command = [sys.executable, "-m", "pytest", "-n0", "-q", "-k", "kernels", tests]
     environment = os.environ | {"TRITON_INTERPRET": "1", "CUDA_VISIBLE_DEVICES": ""}
-    done = subprocess.run(command, env=environment, capture_output=True, text=True, cwd=folder.parents[1])
+    done = subprocess.run(command, env=environment, capture_output=True, text=True, cwd=tests.parents[2])
     assert done.returncode == 0, done.stdout[-5000:]
 
 

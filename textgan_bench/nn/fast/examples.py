@@ -85,7 +85,7 @@ def penalised_cross_entropy() -> Arguments:
 
 
 def pooled_convolutions() -> Arguments:
-    for batch, time, size, filters in (11, 12, 100, ((1, 70), (4, 5), (15, 3))), (64, 20, 64, FILTERS):
+    for batch, time, size, filters in (11, 10, 100, ((1, 70), (3, 5), (11, 3))), (64, 20, 64, FILTERS):
         mask = torch.arange(time) <= torch.randint(2 * time, (batch, 1))
         weight = _eighths(sum(width * count for width, count in filters), size)
         yield _eighths(batch, time, size), mask, weight, _eighths(sum(n for _, n in filters)), filters

@@ -67,7 +67,8 @@ def _forward(
     for step in range(time):
         place = row * time + step
         # Asked for a step early, since waiting for memory would take longer than the step itself.
-        coming = _load_gates(projected + (place + 1) * 4 * WIDTH + unit, inside & (step + 1 < time), WIDTH)
+        more = unit < tl.where(step + 1 < time, WIDTH, 0)
+        coming = _load_gates(projected + (place + 1) * 4 * WIDTH + unit, more, WIDTH)
         i = tl.sigmoid(x_i + tl.sum(u_i * h[None, :], 1))
         f = tl.sigmoid(x_f + tl.sum(u_f * h[None, :], 1))
         g = _tanh(x_g + tl.sum(u_g * h[None, :], 1))
@@ -102,7 +103,7 @@ def _backward(
     c = tl.load(all_c + last * WIDTH + unit, inside, 0.0)
     d_out = tl.load(d_all_h + last * WIDTH + unit, inside, 0.0)
     for back in range(time):
-        place, more = last - back, inside & (back + 1 < time)
+        place, more = last - back, unit < tl.where(back + 1 < time, WIDTH, 0)
         coming = _load_gates(gates + (place - 1) * 4 * WIDTH + unit, more, WIDTH)
         d_coming = tl.load(d_all_h + (place - 1) * WIDTH + unit, more, 0.0)
         c_before = tl.where(more, tl.load(all_c + (place - 1) * WIDTH + unit, more, 0.0), c_start)
