@@ -8,7 +8,15 @@ import torch
 from torch import Tensor
 
 from textgan_bench import AdversarialSettings, Corpus, Count, Field, Range, Run, Share, Size
-from textgan_bench.nn import REAL, Adam, Contest, ConvolutionalDiscriminator, ConvolutionSettings, controlled
+from textgan_bench.nn import (
+    REAL,
+    Adam,
+    Contest,
+    ConvolutionalDiscriminator,
+    ConvolutionSettings,
+    controlled,
+    without_graph,
+)
 
 from .mle import MLE, LanguageModelMethod
 from .seqgan import SeqGAN
@@ -37,6 +45,7 @@ class MaliGAN(LanguageModelMethod):
         run.keep(optimiser=optimiser)
 
         @run.step
+        @without_graph  # on a GPU, its weights have come out differently with one: see docs/devices.md
         def generator_step() -> dict[str, Tensor]:
             tokens = self.sample(settings.batch_size)
             with torch.no_grad():

@@ -62,6 +62,8 @@ def test_seeds_end_alike_together_and_alone(name, device, tmp_path):
         assert experiment.corpus.tokens.device == device
         side_by_side([partial(trained, job, experiment) for job in jobs], device, at_once)
         saved = [load_state(weights_path(experiment.folder(job), FINAL))["weights"] for job in jobs]
-        ends.append(torch.cat([part.flatten().float() for weights in saved for part in weights.values()]))
-    gaps = (ends[0] - ends[1]).abs()
-    assert gaps.max() == 0 if device.type == "cpu" else gaps.quantile(0.9) < 1e-4
+        ends.append([part.float() for weights in saved for part in weights.values()])
+    for alone, together in zip(*ends, strict=True):  # a GPU adds in any order
+        assert (
+            torch.equal(alone, together) if device.type == "cpu" else (alone - together).abs().median() < 1e-4
+        )

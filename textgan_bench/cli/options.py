@@ -46,3 +46,6 @@ MethodsOption = Annotated[
     list[str] | None, Option(help="An id, a label, a .py file or 'all'.", show_default="the suite's")
 ]
 EagerOption = Annotated[bool, Option("--eager", help="Do without CUDA graphs.")]
+PlainOption = Annotated[
+    bool, Option("--plain", help="Use plain torch for everything, as TEXTGAN_BENCH_PLAIN=1 does.")
+]

@@ -83,3 +83,4 @@ class Training(BaseModel):
     selected_by: str = ""  # the validation score that chose the selected checkpoint
     selected_at: Position | None = None  # step 0 is the model that the phase started from
     stages: dict[str, str] = {}  # the recipe of each run that it started from, by method id
+    operations: dict[str, str] = {}  # "fast" or "plain", for each accelerated operation and for CUDA graphs

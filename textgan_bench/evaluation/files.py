@@ -34,6 +34,8 @@ def score(
     data_dir: Location | None = None,
     device: str | None = None,
     mauve_model: str | None = None,
+    eager: bool = False,
+    plain: bool = False,
 ) -> dict[str, float | None]:
     """Score samples against a suite, or against `test` and `train`. Each text is a path or a list of strings.
 
@@ -41,7 +43,7 @@ def score(
     eWMD and WMD do; every other metric reads all the samples.
     """
     scores, _ = signed_scores(
-        samples, suite, test, train, metrics, tokenizer, budget, data_dir, device, mauve_model
+        samples, suite, test, train, metrics, tokenizer, budget, data_dir, device, mauve_model, eager, plain
     )
     return {id: result.value for id, result in scores.items()}
 
@@ -57,6 +59,8 @@ def signed_scores(
     data_dir: Location | None,
     device: str | None,
     mauve_model: str | None,
+    eager: bool = False,
+    plain: bool = False,
 ) -> tuple[dict[str, Score], Columns]:
     """As `score`, with each value's signature and details, and each metric's description."""
     if budget not in BUDGETS:
@@ -73,8 +77,10 @@ def signed_scores(
     )
     inputs = MetricInputs(Sampler.of(sentences), dataset, evaluation)
     if device or any({"device", "oracle"} & set(metric.needs) for metric in chosen):
-        inputs = _on_device(inputs, task, device)
-    return compute(chosen, inputs), Columns({metric.name: metric.info() for metric in chosen})
+        scores = _compute_on_device(chosen, inputs, task, device, eager, plain)
+    else:
+        scores = compute(chosen, inputs)
+    return scores, Columns({metric.name: metric.info() for metric in chosen})
 
 
 def _check_metric(metric: Metric, has_training_text: bool) -> None:
@@ -118,9 +124,12 @@ def _default_metrics(task: Task, dataset: Dataset, has_limit: bool) -> list[Metr
     ]
 
 
-def _on_device(inputs: MetricInputs, task: Task, name: str | None) -> MetricInputs:
-    from textgan_bench.nn.device import choose_device
+def _compute_on_device(
+    metrics: list[Metric], inputs: MetricInputs, task: Task, name: str | None, eager: bool, plain: bool
+) -> dict[str, Score]:
+    from textgan_bench.nn.device import choose_device, running_on
     from textgan_bench.training.samplers import oracle_sampler
 
     device, oracle = choose_device(name), task.oracle()
-    return replace(inputs, device=str(device), oracle=oracle_sampler(oracle, device))
+    with running_on(device, plain=plain, eager=eager):
+        return compute(metrics, replace(inputs, device=str(device), oracle=oracle_sampler(oracle, device)))

@@ -8,7 +8,6 @@ from functools import partial
 import torch
 
 from textgan_bench.launchers.job import execute
-from textgan_bench.nn.threads import fixed_threads
 from textgan_bench.planning.experiment import Experiment
 from textgan_bench.planning.request import Request
 from textgan_bench.planning.schedule import Batch
@@ -28,9 +27,7 @@ def run_batch(
     experiment = replace(experiment, shared_by=at_once + neighbours)
     runs = [partial(execute, job, experiment, requested, last_try) for job in batch.jobs]
     try:
-        with fixed_threads():
-            if experiment.device.type == "cuda":
-                torch.cuda.set_device(experiment.device)
+        with experiment.running():
             _ = experiment.corpus  # made once, before threads ask for them
             records = side_by_side(runs, experiment.device, at_once)
             torch.cuda.empty_cache()

@@ -17,7 +17,6 @@ from textgan_bench.evaluation.checkpoints import DRAFT, is_scored, score_first_r
 from textgan_bench.launchers.provenance import code_versions, device_name
 from textgan_bench.launchers.records import open_record, run_record
 from textgan_bench.launchers.tensorboard import write_events
-from textgan_bench.nn.threads import fixed_threads
 from textgan_bench.planning.experiment import Experiment, Job
 from textgan_bench.results.record import Record
 from textgan_bench.results.store import SAMPLES, DamagedFileError, read_record, run_folder, write_record
@@ -98,9 +97,7 @@ def execute_first_row(experiment: Experiment, requested: datetime) -> Record:
     label, title = ("oracle", "Oracle") if experiment.oracle else ("real", "Real text")
     recipe = experiment.dataset.digest[:12]
     folder = run_folder(experiment.store.folder, experiment.budget, label, 0, recipe)
-    if experiment.device.type == "cuda":
-        torch.cuda.set_device(experiment.device)
-    with locked(folder), fixed_threads():
+    with locked(folder), experiment.running():
         likelihood = "exact" if experiment.oracle else "none"
         names = {"label": label, "method": label, "title": title}
         fields = names | {"seed": 0, "recipe": recipe, "position": -1, "likelihood": likelihood}

@@ -19,7 +19,7 @@ from textgan_bench.launchers.pool import run_here
 from textgan_bench.launchers.slurm import require_slurm, run_on_slurm
 from textgan_bench.launchers.slurm_options import choose_cluster
 from textgan_bench.launchers.tensorboard import require_tensorboard
-from textgan_bench.nn.device import choose_device
+from textgan_bench.nn.device import choose_device, is_plain
 from textgan_bench.nn.threads import CPU_THREADS
 from textgan_bench.planning.experiment import Experiment, Job, default_budget
 from textgan_bench.planning.request import Request
@@ -40,6 +40,7 @@ def run(
     settings: Mapping[str, Any] | None = None,
     device: str | None = None,
     eager: bool = False,
+    plain: bool = False,
     jobs: int | None = None,
     shard: str | None = None,
     launcher: Literal["local", "slurm"] = "local",
@@ -81,6 +82,7 @@ def run(
         seeds=seeds,
         settings=dict(settings or {}),
         eager=eager,
+        plain=plain or is_plain(),
         tensorboard=tensorboard,
         store=_writable(StoredSuite.of(loaded, results_folder(results))),
         data_dir=Path(data_dir) if data_dir else None,

@@ -23,7 +23,6 @@ from textgan_bench.launchers.job import execute_first_row, record_failure
 from textgan_bench.launchers.pool import run_here
 from textgan_bench.launchers.slurm_options import Cluster
 from textgan_bench.nn.device import choose_device
-from textgan_bench.nn.threads import fixed_threads
 from textgan_bench.planning.experiment import Experiment, Job
 from textgan_bench.planning.request import Request
 from textgan_bench.planning.schedule import cpu_batches, gpu_batches
@@ -58,7 +57,7 @@ class ArrayElement:
             if self.kind == "runs":
                 return run_here(self.request, experiment, jobs, 1, gpus=int(self.device == "cuda"))
             for stage in jobs[0].stages():
-                with locked(experiment.folder(stage)), fixed_threads():
+                with locked(experiment.folder(stage)), experiment.running():
                     trained(stage, experiment)
             return []
         except InputError as error:

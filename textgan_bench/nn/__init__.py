@@ -12,6 +12,7 @@ from textgan_bench.nn.discriminator import (
     SentenceFeatures,
     in_batches,
 )
+from textgan_bench.nn.fast.graph import without_graph
 from textgan_bench.nn.generator import LanguageModel
 from textgan_bench.nn.layers import Embedding, dropped, initialise
 from textgan_bench.nn.optimisers import Adam, RMSProp
@@ -51,4 +52,5 @@ __all__ = [
     "train_by_likelihood",
     "trimmed",
     "widened",
+    "without_graph",
 ]

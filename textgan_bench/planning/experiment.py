@@ -1,6 +1,8 @@
 """One run, and all that the runs of one command share."""
 
 import json
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -15,6 +17,8 @@ from textgan_bench.core.settings import Budget, Evaluation, Settings
 from textgan_bench.core.source import digest
 from textgan_bench.core.suite import Suite
 from textgan_bench.core.task import Task, find_metrics
+from textgan_bench.nn.device import running_on
+from textgan_bench.nn.threads import fixed_threads
 from textgan_bench.planning.identity import code_identity
 from textgan_bench.results.store import run_folder, same_runs
 from textgan_bench.results.suites import StoredSuite
@@ -59,6 +63,13 @@ class Experiment:
     eager: bool = False
     tensorboard: bool = False
     shared_by: int = 1  # runs on the device at once
+    plain: bool = False
+
+    @contextmanager
+    def running(self) -> Iterator[None]:
+        """The context for training and scoring: the device, its threads, and fast or plain operations."""
+        with running_on(self.device, plain=self.plain, eager=self.eager), fixed_threads():
+            yield
 
     @cached_property
     def evaluation(self) -> Evaluation:
@@ -86,7 +97,7 @@ class Experiment:
         """A hash of all that decides the job's weights, but for its seed."""
         curves = (self.evaluation.curve_points, self.evaluation.curve_samples)  # they select and stop
         parts = [job.method.name, code_identity(job.method), job.settings.model_dump(mode="json"), curves]
-        parts += [self.dataset.digest, self.device.type]
+        parts += [self.dataset.digest, self.device.type, *(["plain"] if self.plain else [])]
         return digest([json.dumps(parts, sort_keys=True)])[:12]
 
     def folder(self, job: Job) -> Path:

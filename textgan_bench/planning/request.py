@@ -25,6 +25,7 @@ class Request:
     seeds: int | None = None
     settings: dict[str, Any] = field(default_factory=dict)
     eager: bool = False
+    plain: bool = False
     tensorboard: bool = False
     data_dir: Path | None = None
     requested: datetime = field(default_factory=partial(datetime.now, UTC))
@@ -55,6 +56,7 @@ class Request:
             task.oracle(),
             self.eager,
             self.tensorboard,
+            plain=self.plain,
         )
 
     def __getstate__(self) -> dict[str, Any]:

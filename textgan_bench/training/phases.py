@@ -21,7 +21,6 @@ from torch import Tensor
 from textgan_bench.core.method import Losses, Method, Stage
 from textgan_bench.core.progress import progress
 from textgan_bench.core.score import Curve, Training
-from textgan_bench.nn.device import precision
 from textgan_bench.nn.fast.graph import GraphedStep
 from textgan_bench.results.store import DamagedFileError
 from textgan_bench.training.clock import Clock
@@ -58,12 +57,11 @@ class TrainingRun:
         monitor: Monitor,
         folder: Path,
         device: torch.device,
-        eager: bool,
         train_stage: Callable[[type[Method]], tuple[Any, Training]],
         shared_by: int = 1,
         observer: Observer | None = None,
     ) -> None:
-        self.title, self.monitor, self.device, self.eager = title, monitor, device, eager
+        self.title, self.monitor, self.device = title, monitor, device
         self._train_stage, self._shared_by, self._observer = train_stage, shared_by, observer
         self.checkpoint = folder / CHECKPOINT
         self.levels = [Level()]
@@ -88,7 +86,7 @@ class TrainingRun:
         self._kept |= state
 
     def step(self, function: Callable[[], Losses]) -> Callable[[], None]:
-        graphed = GraphedStep(function, self.device, self.eager)
+        graphed = GraphedStep(function, self.device)
         self._steps.append(graphed)
 
         def step() -> None:
@@ -181,8 +179,7 @@ class TrainingRun:
         return {name: float(loss) for name, loss in self._losses.items()}
 
     def _evaluate(self, step: int) -> None:
-        # In float32, whatever the method has set.
-        with self._clock.stopped() as seconds, precision(tf32=False):
+        with self._clock.stopped() as seconds:
             self.monitor.evaluate(step, seconds, self._loss_values())
             self._evaluation_seconds += self._clock.read() - seconds
             if self._observer:

@@ -11,6 +11,7 @@ from torch import nn
 from textgan_bench.core.method import Method
 from textgan_bench.core.metric import MetricInputs, Sampler
 from textgan_bench.core.sentences import Sentences
+from textgan_bench.nn.device import running_on
 from textgan_bench.planning.experiment import Experiment
 from textgan_bench.training.randomness import random_stream
 
@@ -21,11 +22,11 @@ ORACLE_SEED = -1  # a stream that no run and no split of the data shares
 
 @contextmanager
 def evaluating(networks: nn.Module, seed: int, device: torch.device) -> Iterator[None]:
-    """No gradients, no dropout, and a random stream that training never notices."""
+    """Float32, no gradients, no dropout, and a random stream that training never notices."""
     modes = {module: module.training for module in networks.modules()}
     networks.eval()
     try:
-        with torch.no_grad(), random_stream(seed, "evaluation", device):
+        with running_on(device), torch.no_grad(), random_stream(seed, "evaluation", device):
             yield
     finally:
         for module, mode in modes.items():

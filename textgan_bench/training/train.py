@@ -10,6 +10,8 @@ from pydantic import ValidationError
 from textgan_bench.core.files import write_atomically
 from textgan_bench.core.method import Method
 from textgan_bench.core.score import Training
+from textgan_bench.nn.device import running_on
+from textgan_bench.nn.fast.comparison import operations_used
 from textgan_bench.planning.experiment import Experiment, Job
 from textgan_bench.results.store import DamagedFileError
 from textgan_bench.training.locks import locked
@@ -65,20 +67,23 @@ def _train(
             method, stage.settings, weights_path(experiment.folder(stage), FINAL), device
         ), training
 
-    with random_stream(job.seed, job.method.name, device), torch.enable_grad():
+    context = running_on(device, plain=experiment.plain, eager=experiment.eager)
+    with context, random_stream(job.seed, job.method.name, device), torch.enable_grad():
+        operations = operations_used(device)  # a first use compares them, which is no training time
         method = job.method(job.settings, vocabulary).to(device)
         monitor = Monitor(method, metric_inputs(method_sampler(method, job.seed, device), experiment))
         corpus = experiment.corpus
-        run = kind_of_run(
-            str(job), monitor, folder, device, experiment.eager, train_stage, experiment.shared_by, observer
-        )
-        method.fit(corpus, run)
-        training = run.finish()
+        run = kind_of_run(str(job), monitor, folder, device, train_stage, experiment.shared_by, observer)
+        try:
+            method.fit(corpus, run)
+            training = run.finish()
+        finally:
+            run.release()
 
     for checkpoint in stored_checkpoints(experiment):
         best = monitor.best.get(checkpoint)
         save_weights(folder, checkpoint, best.weights if best else dict(method.state()), vocabulary)
-    return training.model_copy(update={"stages": stages})
+    return training.model_copy(update={"stages": stages, "operations": operations})
 
 
 def _copy_same_run(job: Job, experiment: Experiment) -> Training | None:

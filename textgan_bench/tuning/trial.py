@@ -12,7 +12,6 @@ from textgan_bench.core.metric import Sampler
 from textgan_bench.core.score import Score
 from textgan_bench.core.task import find_metrics
 from textgan_bench.evaluation.scores import compute
-from textgan_bench.nn.threads import fixed_threads
 from textgan_bench.planning.experiment import Experiment, Job
 from textgan_bench.training.locks import locked
 from textgan_bench.training.monitor import DivergedError
@@ -47,7 +46,7 @@ def trial_score(job: Job, experiment: Experiment, objective: Objective) -> Score
     folder, (metric,) = experiment.folder(job), find_metrics([METRIC_OF[objective]])
     path = folder / f"{objective}.json"
     signed = metric.signature(metric_inputs(Sampler.of(experiment.dataset.validation), experiment))
-    with locked(folder), fixed_threads():
+    with locked(folder), experiment.running():
         with suppress(FileNotFoundError, ValidationError):
             if (stored := Score.model_validate_json(path.read_bytes())).signature == signed:
                 return stored

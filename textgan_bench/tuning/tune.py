@@ -7,15 +7,13 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-import torch
-
 from textgan_bench.core.errors import InputError
 from textgan_bench.core.method import Method
 from textgan_bench.core.registry import registry
 from textgan_bench.core.settings import Budget
 from textgan_bench.core.suite import load_suite
 from textgan_bench.core.task import find_metrics
-from textgan_bench.nn.device import choose_device
+from textgan_bench.nn.device import choose_device, is_plain
 from textgan_bench.planning.experiment import Experiment, Job, default_budget
 from textgan_bench.planning.plan import plan
 from textgan_bench.planning.request import Request
@@ -62,6 +60,7 @@ def tune(
     budget: Budget | None = None,
     device: str | None = None,
     eager: bool = False,
+    plain: bool = False,
     results: Path | None = None,
     data_dir: Path | None = None,
     **data: str | None,
@@ -72,10 +71,11 @@ def tune(
     output = output or Path(f"{Path(loaded.name).stem}-tuned.yaml")
     check_output(output, loaded)
     store = StoredSuite.of(loaded, results_folder(results))
-    request = Request(loaded, budget, store, tuple(methods), seeds=1, eager=eager, data_dir=data_dir)
+    plain = plain or is_plain()
+    request = Request(
+        loaded, budget, store, tuple(methods), seeds=1, eager=eager, plain=plain, data_dir=data_dir
+    )
     jobs = [replace(job, seed=SEED) for job in request.jobs]
-    if chosen.type == "cuda":
-        torch.cuda.set_device(chosen)
     experiment = for_tuning(request.experiment(chosen))
     objective = _objective(objective, jobs, experiment.dataset.vocabulary.has_end)
     starts = _starts(jobs, experiment)

@@ -1,15 +1,11 @@
 """textgan-bench doctor"""
 
-from typing import Annotated
-
 import typer
 
+from textgan_bench.cli.options import DeviceOption
 
-def doctor(
-    device: Annotated[
-        str | None, typer.Option(help="cpu, cuda or cuda:N. By default, the one that `run` would choose.")
-    ] = None,
-) -> None:
+
+def doctor(device: DeviceOption = None) -> None:
     """Check the installation and the device, and compare each fast operation with plain torch."""
     import platform
     from importlib.metadata import version

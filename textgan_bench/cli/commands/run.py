@@ -16,6 +16,7 @@ from textgan_bench.cli.options import (
     EagerOption,
     LabelColumnOption,
     MethodsOption,
+    PlainOption,
     ResultsOption,
     TokenizerOption,
 )
@@ -38,6 +39,7 @@ def run(
     ] = None,
     device: DeviceOption = None,
     eager: EagerOption = False,
+    plain: PlainOption = False,
     jobs: Annotated[
         int | None,
         Option(help="Runs side by side, on cores or GPUs.", show_default="1, or a row's seeds on a GPU"),
@@ -81,6 +83,7 @@ def run(
             settings=parse_overrides(assignments or ()),
             device=device,
             eager=eager,
+            plain=plain,
             jobs=jobs,
             shard=shard,
             launcher=launcher,

@@ -7,6 +7,7 @@ from typer import Option, Typer
 from textgan_bench.cli.options import (
     CheckpointOption,
     DataDirOption,
+    PlainOption,
     ResultsOption,
     StoredBudgetOption,
     SuiteOption,
@@ -31,6 +32,7 @@ def sample(
     fill: Annotated[str | None, Option("--fill", metavar="TEXT", help="Fill each _ in this text.")] = None,
     checkpoint: CheckpointOption = "final",
     budget: StoredBudgetOption = None,
+    plain: PlainOption = False,
     results: ResultsOption = None,
     data_dir: DataDirOption = None,  # taken so that run's options can be reused; the weights hold the words
 ) -> None:
@@ -41,13 +43,15 @@ def sample(
         raise InputError("Choose one of --sketch, --label and --fill.")
 
     from textgan_bench.evaluation.sampling import sampled_lines
-    from textgan_bench.evaluation.stored_models import stored_model
+    from textgan_bench.evaluation.stored_models import CPU, stored_model
+    from textgan_bench.nn.device import running_on
     from textgan_bench.report.tables.layout import printable
     from textgan_bench.results.store import results_folder
 
     model, record = stored_model(suite, method, results_folder(results), budget, seed, checkpoint)
-    for line in sampled_lines(model, n, temperature, record.seed, sketch, label, fill):
-        print(printable(line))
+    with running_on(CPU, plain=plain):
+        for line in sampled_lines(model, n, temperature, record.seed, sketch, label, fill):
+            print(printable(line))
 
 
 def register(app: Typer) -> None:

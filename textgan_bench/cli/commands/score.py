@@ -12,7 +12,9 @@ from textgan_bench.cli.options import (
     BudgetName,
     DataDirOption,
     DeviceOption,
+    EagerOption,
     Format,
+    PlainOption,
     TokenizerOption,
 )
 
@@ -35,6 +37,8 @@ def score(
     budget: Annotated[BudgetName, Option("--budget", help="How much work eWMD and WMD do.")] = "paper",
     data_dir: DataDirOption = None,
     device: DeviceOption = None,
+    eager: EagerOption = False,
+    plain: PlainOption = False,
     mauve_model: Annotated[
         str | None, Option("--mauve-model", help="A Hugging Face name or folder.", show_default="GPT-2 large")
     ] = None,
@@ -47,7 +51,7 @@ def score(
     from textgan_bench.report.tables.terminal import print_tables
 
     scores, columns = signed_scores(
-        samples, suite, test, train, metrics, tokenizer, budget, data_dir, device, mauve_model
+        samples, suite, test, train, metrics, tokenizer, budget, data_dir, device, mauve_model, eager, plain
     )
     for id, result in scores.items():
         if result.value is None:

@@ -18,6 +18,7 @@ from textgan_bench.cli.options import (
     EagerOption,
     LabelColumnOption,
     MethodsOption,
+    PlainOption,
     ResultsOption,
     TokenizerOption,
 )
@@ -47,6 +48,7 @@ def tune(
     ] = None,
     device: DeviceOption = None,
     eager: EagerOption = False,
+    plain: PlainOption = False,
     column: ColumnOption = None,
     label_column: LabelColumnOption = None,
     tokenizer: TokenizerOption = None,
@@ -67,6 +69,7 @@ def tune(
         budget=budget,
         device=device,
         eager=eager,
+        plain=plain,
         results=results,
         data_dir=data_dir,
         column=column,

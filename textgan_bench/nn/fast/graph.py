@@ -9,6 +9,12 @@ import torch
 from textgan_bench.nn.device import current_device, is_eager, precision
 
 
+def without_graph[Step](function: Step) -> Step:
+    """Put under `@run.step`, this keeps the step's logging and precision, and never captures it."""
+    vars(function)["without_graph"] = True
+    return function
+
+
 class GraphedStep[Result]:
     """Each call does exactly one step: eagerly at first, which warms the libraries up, then by replay.
 
@@ -18,9 +24,9 @@ class GraphedStep[Result]:
 
     WARM_UP_CALLS = 2
 
-    def __init__(self, function: Callable[[], Result], device: torch.device, eager: bool = False) -> None:
+    def __init__(self, function: Callable[[], Result], device: torch.device) -> None:
         self.function, self.device = function, device
-        self.graphed = device.type == "cuda" and not (eager or is_eager())
+        self.graphed = device.type == "cuda" and not (is_eager() or hasattr(function, "without_graph"))
         self.calls = 0
         self.graph: torch.cuda.CUDAGraph | None = None
 
