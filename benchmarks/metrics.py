@@ -35,7 +35,6 @@ ON_TEXT = {
     "distinct": ["distinct1", "distinct2", "distinct3"],
     "rates": ["empty_rate", "repeat_rate", "unknown_rate", "cut_rate"],
     **{id: [id] for id in ALONE.split()},
-    "mauve": ["mauve"],
 }
 ON_ORACLE = {
     "nll_oracle": ["nll_oracle"],
@@ -68,7 +67,7 @@ def oracle_inputs(evaluation: Evaluation) -> MetricInputs:
     )
 
 
-def measure(job: str, scale: int, mauve_model: str) -> tuple[float, float]:
+def measure(job: str, scale: int) -> tuple[float, float]:
     if sys.platform == "win32":
         tracemalloc.start()
     n = scale * USUAL.samples
@@ -78,7 +77,6 @@ def measure(job: str, scale: int, mauve_model: str) -> tuple[float, float]:
         likelihood_sentences=n,
         jsd_samples=scale * USUAL.jsd_samples,
         critic_steps=CRITIC_STEPS,
-        mauve_model=mauve_model,
     )
     inputs = text_inputs(scale, evaluation) if job in ON_TEXT else oracle_inputs(evaluation)
     start = perf_counter()
@@ -126,16 +124,15 @@ def corpora(folder: Path | None) -> dict[str, list[list[str]]]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--jobs", nargs="*", choices=JOBS, default=[job for job in JOBS if job != "mauve"])
+    parser.add_argument("--jobs", nargs="*", choices=JOBS, default=list(JOBS))
     parser.add_argument("--scales", type=int, nargs="+", default=[1, 10])
     parser.add_argument("--data-dir", type=Path, help="COCO and WMT News, for the comparison with fast-bleu.")
-    parser.add_argument("--mauve-model", default=USUAL.mauve_model)
     options = parser.parse_args()
     print("| Metric | Scale | Seconds | Peak memory (MB) |\n|---|--:|--:|--:|")
     with ProcessPoolExecutor(1, get_context("spawn"), max_tasks_per_child=1) as pool:
         for job in options.jobs:
             for scale in options.scales:
-                seconds, peak = pool.submit(measure, job, scale, options.mauve_model).result()
+                seconds, peak = pool.submit(measure, job, scale).result()
                 print(f"| {job} | {scale} | {seconds:.2f} | {peak:,.0f} |", flush=True)
     if not find_spec("fast_bleu"):
         print("\nInstall fast-bleu to time it too.")

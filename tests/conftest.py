@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
+from tests import pretrained_models
 from tests.workshop import furnish, numbers, run
 from textgan_bench.cli.app import main
 from textgan_bench.core.registry import discover
@@ -35,6 +36,22 @@ def shared():
     if not folder.is_dir():
         pytest.skip("needs the corpora and reference values in ../shared")
     return folder
+
+
+@pytest.fixture(scope="session")
+def distilgpt2():
+    return pretrained_models.from_hub("distilbert/distilgpt2")
+
+
+@pytest.fixture(scope="session")
+def minilm():
+    return pretrained_models.from_hub("sentence-transformers/all-MiniLM-L6-v2")
+
+
+@pytest.fixture(scope="session")
+def tiny_lm(tmp_path_factory):
+    """The folder of a random language model, for tests that need no real one."""
+    return pretrained_models.random_language_model(tmp_path_factory.mktemp("models") / "tiny")
 
 
 @dataclass

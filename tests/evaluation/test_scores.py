@@ -13,8 +13,13 @@ from textgan_bench.core.metric import MetricInputs, Sampler
 from textgan_bench.core.sentences import Vocabulary
 from textgan_bench.core.settings import Evaluation
 from textgan_bench.metrics import perplexity
+from textgan_bench.metrics.pretrained.outputs import PretrainedMetric
 
-IDS = [id for id, metric in METRICS.items() if not {"run", "frontier"} & set(metric.needs) and id != "mauve"]
+IDS = [
+    id
+    for id, metric in METRICS.items()
+    if not {"run", "frontier"} & set(metric.needs) and not issubclass(metric, PretrainedMetric)
+]
 SMALL = {"samples": 12, "jaccard_samples": 5, "wmd_samples": 4, "critic_steps": 1}
 TEXT = topical(12, 0)
 

@@ -107,7 +107,11 @@ class Evaluation(BaseModel):
     references: Size | None = Field(default=None, description="Test sentences behind BLEU; all by default.")
     wmd_samples: Size = Field(default=500, description="Sentences on each side of the exact transport.")
     critic_steps: Size = Field(default=5_000, description="Training steps of eWMD's critic.")
-    mauve_model: str = Field(default="openai-community/gpt2-large", description="MAUVE's feature model.")
+    language_model: str = Field(
+        default="openai-community/gpt2-large", description="The model behind gen_ppl, precision and recall."
+    )
+    encoder: str = Field(default="google-bert/bert-base-uncased", description="The model behind fbd.")
+    mauve_model: str | None = Field(default=None, description="MAUVE's model, if not the language model.")
     temperatures: tuple[Rate, ...] = Field(
         default=(0.4, 0.5, 2 / 3, 0.8, 0.9, 1.0, 1.1, 1.25), description="The frontier's sweep."
     )

@@ -61,6 +61,7 @@ class SuiteFile(Layer):
     data: dict[str, Any] = {}
     methods: list[Entry] | None = None
     metrics: list[str] | None = None
+    frontier: tuple[str, str] | None = None
     budgets: dict[Budget, Layer] = {}
 
 
@@ -76,6 +77,7 @@ class Suite:
     files: tuple[SuiteFile, ...]  # the suites that it extends, then itself
     path: Path | None = None  # the user's file that it was opened from; None for a built-in suite
     added_metrics: tuple[str, ...] = ()  # from --metric
+    frontier: tuple[str, ...] = ()  # the quality axis and the coverage axis, in place of the task's
 
     def layers(self, budget: Budget) -> Iterator[Layer]:
         """Later layers win: each file's budget over its own values, and each file over what it extends."""
@@ -166,4 +168,5 @@ def _read(path: Path, children: tuple[Path, ...]) -> Suite:
         entries=tuple(entries) or base.entries,
         metrics=tuple(map(located, file.metrics or ())) or base.metrics,
         files=(*base.files, file),
+        frontier=tuple(map(located, file.frontier or ())) or base.frontier,
     )

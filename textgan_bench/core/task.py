@@ -71,6 +71,21 @@ class Task(Plugin):
             [*(self.suite.metrics or self.metrics), *self.suite.added_metrics, *self.failure_metrics]
         )
 
+    def axes(self) -> list[Metric]:
+        """The frontier's quality and coverage metrics, or none if the suite asks for no frontier."""
+        if not (self.suite.frontier or any("frontier" in metric.needs for metric in self.columns())):
+            return []
+        axes = find_metrics(self.suite.frontier or self.frontier)
+        usable = [axis for axis in axes if axis.better and not {"run", "frontier"} & set(axis.needs)]
+        if self.suite.frontier and (
+            len(usable) != 2 or axes[0].measures == "coverage" or axes[1].measures == "quality"
+        ):
+            raise InputError(
+                f"Suite {self.suite.name}, frontier: name a metric of quality, then one of coverage, "
+                "such as [gen_ppl, entropy]."
+            )
+        return axes
+
     @cached_property
     def dataset(self) -> Dataset:
         """What `load` gives. A user's task counts by its source too, so that an edit leaves nothing stale."""

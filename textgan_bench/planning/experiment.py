@@ -16,7 +16,7 @@ from textgan_bench.core.sentences import Dataset
 from textgan_bench.core.settings import Budget, Evaluation, Settings
 from textgan_bench.core.source import digest
 from textgan_bench.core.suite import Suite
-from textgan_bench.core.task import Task, find_metrics
+from textgan_bench.core.task import Task
 from textgan_bench.nn.device import running_on
 from textgan_bench.nn.threads import fixed_threads
 from textgan_bench.planning.identity import code_identity
@@ -82,9 +82,7 @@ class Experiment:
 
     @cached_property
     def axes(self) -> list[Metric]:
-        """The frontier's quality and coverage metrics, or none if no column needs a frontier."""
-        wanted = any("frontier" in metric.needs for metric in self.metrics)
-        return find_metrics(self.task.frontier) if wanted else []
+        return self.task.axes()
 
     @cached_property
     def corpus(self) -> Corpus:

@@ -45,7 +45,7 @@ class Request:
     def experiment(self, device: torch.device) -> Experiment:
         """Read the data, once all that is quicker to check has been found right."""
         task = open_task(self.suite, self.data_dir)
-        _ = self.jobs, self.suite.evaluation(self.budget), task.columns()
+        _ = self.jobs, self.suite.evaluation(self.budget), task.columns(), task.axes()
         return Experiment(
             self.suite,
             self.budget,
