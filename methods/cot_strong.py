@@ -56,4 +56,6 @@ class CoTStrong(CoT):
         return self.mediator
 
     def generator_states(self, tokens: Tensor, mediator_states: Tensor) -> Tensor:
-        return self.generator.guided(tokens, self.generator.manager(mediator_states, tokens.shape[1]))
+        return self.generator.hidden_given_goals(
+            tokens, self.generator.manager(mediator_states, tokens.shape[1])
+        )

@@ -8,7 +8,7 @@ from textgan_bench.nn.generator import Autoregressive
 
 
 class GeneratorMethod(Method):
-    """The base of every method whose product is one network that writes from left to right."""
+    """The base of every method whose model is one autoregressive network."""
 
     generator: Autoregressive
 
@@ -20,7 +20,7 @@ class GeneratorMethod(Method):
 
 
 class LanguageModelMethod(GeneratorMethod):
-    """The same, where that is the plain LSTM."""
+    """The base of every method whose model is the standard LSTM language model."""
 
     generator: LanguageModel
 

@@ -35,13 +35,13 @@ class BehaviourDiscriminator(nn.Module):
         return masked_mean(logits, mask, 1).clamp(-10, 10)
 
 
-def minimise_unless(resting: Tensor, optimiser: Adam, loss: Tensor) -> Tensor:
+def minimise_unless(skipped: Tensor, optimiser: Adam, loss: Tensor) -> Tensor:
     """A graph cannot skip a step, and momentum outlasts a zero loss, so the step is taken and then undone."""
     tensors = [tensor.detach() for tensor in chain(optimiser.parameters, *optimiser.state_dict().values())]
     before = [tensor.clone() for tensor in tensors]
     loss = optimiser.minimise(loss)
     for tensor, old in zip(tensors, before, strict=True):
-        torch.where(resting, old, tensor, out=tensor)
+        torch.where(skipped, old, tensor, out=tensor)
     return loss
 
 
@@ -113,7 +113,7 @@ class ProfessorForcing(LanguageModelMethod):
         """L_G, L_D and D's accuracy. Reading a sample again gives the states that wrote it."""
         settings, generator = self.settings, self.generator
         tokens = trimmed(torch.cat([real, generated]), self.vocabulary)
-        states = generator.hidden(tokens)  # without dropout, which would give teacher forcing away
+        states = generator.hidden(tokens)  # without dropout, by which D could tell the two apart
         forced, free = discriminator(states, tokens != self.vocabulary.pad).chunk(2)
         accuracy = torch.cat([forced > 0, free <= 0]).to(states.dtype).mean()
         if settings.dropout:

@@ -59,7 +59,7 @@ class ScheduledSampling(LanguageModelMethod):
 
     @torch.no_grad()
     def mixed(self, tokens: Tensor, epsilon: Tensor) -> Tensor:
-        """Each token with probability ε, or else a sample given the mixture so far. The last is no input."""
+        """Each token with probability ε, or else a sample given the mixture so far. The last is unused."""
         generator, mixed = self.generator, tokens.clone()
         sampled = torch.rand(tokens[:, 1:].shape, device=tokens.device) >= epsilon
         sampled &= tokens[:, 1:] != self.vocabulary.pad

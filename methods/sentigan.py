@@ -148,7 +148,7 @@ class SentiGAN(Method):
         contest.alternate(generator_step)
 
     def pretrain_by_class(self, data: Corpus, run: Run) -> None:
-        """One walk through the corpus, in which each generator learns from its own class's sentences."""
+        """Pre-train all generators on shared batches, each on the sentences of its own class."""
         settings, labels = self.settings, data.labels
         assert labels is not None
         self.mixture.shares.copy_(labels.bincount(minlength=settings.classes) / len(labels))

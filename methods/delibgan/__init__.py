@@ -30,7 +30,7 @@ from ..mle import MLE
 from ..sentigan import Baseline, PenaltySettings, advantages, mixed_log_prob, penalty_loss
 from .networks import MultipleInstanceDiscriminator, Sketch, TwoPassGenerator
 
-SKETCH_POOL = 256  # `log_prob` deals its sketches from this many, since writing one costs more than using it
+SKETCH_POOL = 256  # `log_prob` reuses this many sketches, since sampling one costs more than using it
 
 
 class TwoPassSettings(PretrainingSettings):
@@ -62,7 +62,7 @@ class DelibMLE(Method):
         """The mean of both decoders' NLL. Given the target as its sketch, G2 would only learn to copy."""
         first, second, dropout = self.generator.first, self.generator.second, self.settings.dropout
         tokens = trimmed(tokens, self.vocabulary)
-        state = self.generator.handed_over(first.sample(len(tokens)))
+        state = self.generator.second_pass_state(first.sample(len(tokens)))
         return (
             first.nll(tokens, dropout) + second.output.nll(second.hidden(state, tokens, dropout), tokens)
         ) / 2
@@ -71,7 +71,9 @@ class DelibMLE(Method):
     def both_passes(self, n: int, temperature: float) -> tuple[Tensor, Tensor]:
         """Sketches and their sentences. The temperature is G2's alone."""
         sketch = self.generator.first.sample(n)
-        return sketch.tokens, self.generator.second.write(self.generator.handed_over(sketch), temperature)
+        return sketch.tokens, self.generator.second.generate(
+            self.generator.second_pass_state(sketch), temperature
+        )
 
     def sample(self, n: int, temperature: float = 1.0) -> Tensor:
         return self.both_passes(n, temperature)[1]
@@ -81,19 +83,19 @@ class DelibMLE(Method):
         return Sketched(sketches, self.word_weights(sketches), sentences, self.word_weights(sentences))
 
     def word_weights(self, tokens: Tensor) -> Tensor:
-        """P(real) for each word; not a number here, where there is no discriminator."""
+        """P(real) for each word; NaN here, where there is no discriminator."""
         return torch.full(tokens.shape, torch.nan, device=tokens.device)
 
     def log_prob(self, tokens: Tensor, temperature: float = 1.0) -> Tensor:
-        """log (1/K) Σ_k G2(x | x̂_k), for K sketches drawn apart from x. On average it errs low."""
+        """log (1/K) Σ_k G2(x | x̂_k), for K sketches drawn apart from x. It is biased low."""
         count = self.settings.likelihood_sketches
         size = min(len(tokens) * count, max(count, SKETCH_POOL))
-        pool = self.generator.handed_over(self.generator.first.sample(size))
-        dealt = torch.arange(len(tokens) * count, device=tokens.device).view(-1, count) % size
+        pool = self.generator.second_pass_state(self.generator.first.sample(size))
+        assigned = torch.arange(len(tokens) * count, device=tokens.device).view(-1, count) % size
         scores = torch.stack(
             [
                 self.generator.second.log_prob(tuple(part[rows] for part in pool), tokens, temperature)
-                for rows in dealt.T
+                for rows in assigned.T
             ]
         )
         return mixed_log_prob(scores, scores.new_full((count,), 1 / count), tokens != self.vocabulary.pad)
@@ -155,8 +157,8 @@ class DelibGAN1(DelibMLE):
         @run.step
         def generator_step() -> dict[str, Tensor]:
             sketch = generator.first.sample(settings.batch_size)
-            state = generator.handed_over(sketch)
-            tokens = generator.second.write(state)
+            state = generator.second_pass_state(sketch)
+            tokens = generator.second.generate(state)
             penalties = self.penalties(state, tokens)
             weights = advantages(penalties, tokens != self.vocabulary.pad, settings)
             losses = {"second_pass_loss": self.second_pass_loss(state, tokens, weights)}

@@ -38,7 +38,7 @@ class FirstPass(Decoder):
     @torch.no_grad()
     def sample(self, n: int) -> Sketch:
         noise = self.noise(n)
-        return Sketch(noise, self.write(self.lstm.step(noise, self.lstm.initial(n))))
+        return Sketch(noise, self.generate(self.lstm.step(noise, self.lstm.initial(n))))
 
     def advance(self, previous: Tensor, state: State, time: int) -> tuple[Tensor, State]:
         if time:  # the first state has already read z
@@ -125,7 +125,7 @@ class TwoPassGenerator(nn.Module):
         self.second = SecondPass(vocabulary, embedding)
         initialise(self, width)
 
-    def handed_over(self, sketch: Sketch) -> State:
+    def second_pass_state(self, sketch: Sketch) -> State:
         """G2's first state: G1's last h and c, and all its ĥ. No gradient flows back into G1."""
         tokens = trimmed(sketch.tokens, self.vocabulary)
         real = tokens != self.vocabulary.pad
@@ -135,7 +135,7 @@ class TwoPassGenerator(nn.Module):
 
 
 class MultipleInstanceDiscriminator(nn.Module):
-    """A bidirectional LSTM that judges every word. Its verdict on a sentence is the mean over the words."""
+    """A bidirectional LSTM that classifies every word. A sentence's P(real) is the mean over its words."""
 
     def __init__(self, vocabulary: Vocabulary, embedding: int, width: int) -> None:
         super().__init__()
@@ -152,15 +152,15 @@ class MultipleInstanceDiscriminator(nn.Module):
         # A softmax over two classes is the sigmoid of their difference.
         return widened((logits[..., 0] - logits[..., 1]).sigmoid() * real, tokens.shape[1])
 
-    def verdict(self, tokens: Tensor) -> Tensor:
+    def mean_probability(self, tokens: Tensor) -> Tensor:
         """(batch,): p̄_real."""
         return masked_mean(self(tokens), tokens != self.vocabulary.pad, 1)
 
     def probability(self, tokens: Tensor) -> Tensor:
-        """`verdict` with no gradient, for any number of sentences."""
-        return in_batches(self.verdict, tokens, self.vocabulary)
+        """`mean_probability` with no gradient, for any number of sentences."""
+        return in_batches(self.mean_probability, tokens, self.vocabulary)
 
     def loss(self, tokens: Tensor, classes: Tensor) -> Tensor:
         """Eq 10, −E log p̄_real(data) − E log p̄_fake(generated), on a batch that is half of each."""
-        verdict = self.verdict(tokens)
-        return -2 * torch.where(classes == REAL, verdict, 1 - verdict).log().mean()
+        real = self.mean_probability(tokens)
+        return -2 * torch.where(classes == REAL, real, 1 - real).log().mean()

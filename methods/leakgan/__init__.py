@@ -40,7 +40,7 @@ from textgan_bench.nn.training import pretraining_phase
 
 from ..mle import GeneratorMethod
 from .networks import HierarchicalGenerator, HierarchySettings
-from .prefix_features import PrefixFeatures, held
+from .prefix_features import PrefixFeatures, repeated_after
 
 LossPair = tuple[Tensor, Tensor]  # the manager's and the worker's
 
@@ -138,16 +138,18 @@ class LeakGAN(GeneratorMethod):
 
     def pretraining_losses(self, tokens: Tensor) -> LossPair:
         """On real sentences: the manager's loss with Q̃ = 1, and the worker's NLL."""
-        tokens, features, goals = self._plan(tokens)
-        hidden = self.generator.guided(tokens, goals.detach(), self.settings.dropout)
+        tokens, features, goals = self._features_and_goals(tokens)
+        hidden = self.generator.hidden_given_goals(tokens, goals.detach(), self.settings.dropout)
         return self._manager_loss(tokens, features, goals, 1.0), self.generator.output.nll(hidden, tokens)
 
     def adversarial_losses(self, tokens: Tensor, values: Tensor) -> LossPair:
         """The manager's loss for Q̃ = `values`, and the worker's: −mean r_t log π_t."""
-        tokens, features, goals = self._plan(tokens)
+        tokens, features, goals = self._features_and_goals(tokens)
         values = controlled(values[:, : goals.shape[1]], self.settings)
         rewards = controlled(self._intrinsic_rewards(tokens, features, goals.detach()), self.settings)
-        log_prob = self.generator.output.log_prob(self.generator.guided(tokens, goals.detach()), tokens)
+        log_prob = self.generator.output.log_prob(
+            self.generator.hidden_given_goals(tokens, goals.detach()), tokens
+        )
         of_worker = -masked_mean(rewards * log_prob, tokens != self.vocabulary.pad)
         return self._manager_loss(tokens, features, goals, values), of_worker
 
@@ -159,7 +161,7 @@ class LeakGAN(GeneratorMethod):
         )
         return scores.mean(1).T
 
-    def _plan(self, tokens: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+    def _features_and_goals(self, tokens: Tensor) -> tuple[Tensor, Tensor, Tensor]:
         """The tokens without spare padding, their features f_0 … f_T, and each block's goal γ."""
         tokens = trimmed(tokens, self.vocabulary)
         features = self.generator.leak.read(tokens)
@@ -179,7 +181,7 @@ class LeakGAN(GeneratorMethod):
         by_token, length = self.generator.manager.by_token, tokens.shape[1]
         moves = features[:, 1:] - by_token(features[:, : -1 : self.settings.block], length)
         rewards = cosine_similarity(moves, by_token(goals, length), dim=-1)
-        return held(rewards, (tokens != self.vocabulary.pad).sum(1) - 1)
+        return repeated_after(rewards, (tokens != self.vocabulary.pad).sum(1) - 1)
 
 
 def rescaled(values: Tensor) -> Tensor:

@@ -25,7 +25,7 @@ class HierarchySettings(GeneratorSettings):
 
 
 class Leak(Protocol):
-    """The features f_t of a sentence's first t tokens. No module: its network is not the generator's."""
+    """The features f_t of a sentence's first t tokens. Not a module, so the generator cannot train it."""
 
     size: int
 
@@ -51,16 +51,16 @@ class Manager(nn.Module):
     def direction(self, hidden: Tensor) -> Tensor:
         return normalize(self.output(hidden), dim=-1)
 
-    def heeded(self, length: int) -> int:
-        """The positions whose directions matter: all before the last block."""
+    def steering_length(self, length: int) -> int:
+        """How many positions contribute to a goal: all before the last block."""
         return (length - 1) // self.block * self.block
 
     def forward(self, features: Tensor, length: int) -> Tensor:
         """(batch, blocks, size): the goals γ for `length` tokens."""
-        first, heeded = self.first_goal.repeat(len(features), 1, 1), self.heeded(length)
-        if not heeded:
+        first, steering_length = self.first_goal.repeat(len(features), 1, 1), self.steering_length(length)
+        if not steering_length:
             return first
-        directions = self.direction(self.lstm(features[:, :heeded]))
+        directions = self.direction(self.lstm(features[:, :steering_length]))
         return torch.cat([first, directions.unflatten(1, (-1, self.block)).sum(2)], 1)
 
     def by_token(self, blocks: Tensor, length: int) -> Tensor:
@@ -88,13 +88,13 @@ class HierarchicalGenerator(Autoregressive):
     def worker_parameters(self) -> list[Tensor]:
         return [*self.worker.parameters(), *self.projection.parameters(), *self.output.parameters()]
 
-    def guided(self, tokens: Tensor, goals: Tensor, dropout: float = 0.0) -> Tensor:
+    def hidden_given_goals(self, tokens: Tensor, goals: Tensor, dropout: float = 0.0) -> Tensor:
         """(batch, time, ...): what `output` predicts each token from, under these goals."""
-        orders = self.manager.by_token(self.projection(goals), tokens.shape[1])
-        return _outer(self.worker.hidden(tokens, dropout), orders)
+        goal_vectors = self.manager.by_token(self.projection(goals), tokens.shape[1])
+        return _outer(self.worker.hidden(tokens, dropout), goal_vectors)
 
     def hidden(self, tokens: Tensor, dropout: float = 0.0) -> Tensor:
-        return self.guided(tokens, self.manager(self.leak.read(tokens), tokens.shape[1]), dropout)
+        return self.hidden_given_goals(tokens, self.manager(self.leak.read(tokens), tokens.shape[1]), dropout)
 
     def log_prob(self, tokens: Tensor, temperature: float = 1.0) -> Tensor:
         score = super().log_prob
@@ -103,20 +103,28 @@ class HierarchicalGenerator(Autoregressive):
     @torch.no_grad()
     def initial(self, n: int) -> State:
         """γW of this block, its running sum for the next, then the worker's, manager's and leak's states."""
-        order = self.projection(self.manager.first_goal).repeat(n, 1)
-        return order, order, *self.worker.initial(n), *self.manager.lstm.initial(n), *self.leak.initial(n)
+        goal_vector = self.projection(self.manager.first_goal).repeat(n, 1)
+        return (
+            goal_vector,
+            goal_vector,
+            *self.worker.initial(n),
+            *self.manager.lstm.initial(n),
+            *self.leak.initial(n),
+        )
 
     def advance(self, previous: Tensor, state: State, time: int) -> tuple[Tensor, State]:
-        (order, coming), worker, manager, leak = state[:2], state[2:4], state[4:6], state[6:]
+        (goal_vector, next_goal), worker, manager, leak = state[:2], state[2:4], state[4:6], state[6:]
         if time % self.manager.block == 0:
-            order, coming = coming, torch.zeros_like(coming)
-        if time < self.manager.heeded(self.vocabulary.max_length):
+            goal_vector, next_goal = next_goal, torch.zeros_like(next_goal)
+        if time < self.manager.steering_length(self.vocabulary.max_length):
             features, leak = self.leak.advance(previous, leak, time)
             manager = self.manager.lstm.step(features, manager)
-            coming = coming + self.projection(self.manager.direction(manager[0]))
+            next_goal = next_goal + self.projection(self.manager.direction(manager[0]))
         hidden, worker = self.worker.advance(previous, worker, time)
-        return _outer(hidden, order), (order, coming, *worker, *manager, *leak)
+        return _outer(hidden, goal_vector), (goal_vector, next_goal, *worker, *manager, *leak)
 
 
-def _outer(hidden: Tensor, orders: Tensor) -> Tensor:
-    return (normalize(orders, dim=-1)[..., None] * pad(hidden, (0, 1), value=1.0)[..., None, :]).flatten(-2)
+def _outer(hidden: Tensor, goal_vectors: Tensor) -> Tensor:
+    return (
+        normalize(goal_vectors, dim=-1)[..., None] * pad(hidden, (0, 1), value=1.0)[..., None, :]
+    ).flatten(-2)

@@ -1,4 +1,4 @@
-"""A convolutional discriminator's features of every prefix of a sentence, for the price of one reading."""
+"""A convolutional discriminator's features of every prefix of a sentence, computed in one pass."""
 
 import torch
 from torch import Tensor
@@ -11,7 +11,7 @@ from textgan_bench.nn.recurrent import State
 class PrefixFeatures:
     """`SentenceFeatures` of the first t tokens, with no gradient.
 
-    Until a prefix fills a filter, the filter's score is that of one window in the making. From then on it
+    Until a prefix fills a filter, the filter's score is that of its one partial window. From then on it
     is a running maximum, to which each token adds one window.
     """
 
@@ -36,7 +36,7 @@ class PrefixFeatures:
             scores.append(torch.cat(parts, 1))
         maxima = pad(torch.cat(scores, 2), (0, 0, 1, 0))
         if self.network.vocabulary.has_end:
-            maxima = held(maxima, (tokens != self.network.vocabulary.pad).sum(1))
+            maxima = repeated_after(maxima, (tokens != self.network.vocabulary.pad).sum(1))
         return self._features(maxima)
 
     def initial(self, n: int) -> State:
@@ -63,7 +63,7 @@ class PrefixFeatures:
         return self.network.highway((maxima + self.network.convolutions.bias).relu_())
 
 
-def held(values: Tensor, last: Tensor) -> Tensor:
+def repeated_after(values: Tensor, last: Tensor) -> Tensor:
     """(batch, time, ...) in which each row keeps its value at position `last` from there on."""
     batch, time = values.shape[:2]
     rows, places = torch.arange(batch, device=last.device), torch.arange(time, device=last.device)

@@ -114,7 +114,7 @@ class MaskGAN(Method):
         def minimise(**losses: Tensor) -> dict[str, Tensor]:
             return {f"{name}_loss": optimisers[name].minimise(loss) for name, loss in losses.items()}
 
-        def play() -> tuple[Tensor, Tensor, State, Tensor]:
+        def filled_batch() -> tuple[Tensor, Tensor, State, Tensor]:
             """Real sentences, their gaps, the generator's first state, and the sentences as it fills them."""
             real = batches.next()
             gaps = self.random_gaps(real)
@@ -124,7 +124,7 @@ class MaskGAN(Method):
         @run.step
         def discriminator_step() -> dict[str, Tensor]:
             with torch.no_grad():
-                real, gaps, _, filled = play()
+                real, gaps, _, filled = filled_batch()
             dropout = settings.discriminator_dropout
             context = discriminator.encode(real, gaps, dropout)
             on_real, on_filled = (discriminator(context, tokens, dropout) for tokens in (real, filled))
@@ -136,7 +136,7 @@ class MaskGAN(Method):
 
         @run.step
         def generator_step() -> dict[str, Tensor]:
-            real, gaps, state, filled = play()
+            real, gaps, state, filled = filled_batch()
             with torch.no_grad():
                 logits = discriminator(discriminator.encode(real, gaps), filled)
                 advantages = self.advantages(
@@ -205,11 +205,11 @@ class MaskGAN(Method):
 
     @torch.no_grad()
     def sample(self, n: int, temperature: float = 1.0) -> Tensor:
-        return self.generator.write(self.generator.blank(n), temperature)
+        return self.generator.generate(self.generator.fully_masked_state(n), temperature)
 
     def log_prob(self, tokens: Tensor, temperature: float = 1.0) -> Tensor:
         short = trimmed(tokens, self.vocabulary)
-        hidden = self.generator.hidden(self.generator.blank(len(tokens)), short)
+        hidden = self.generator.hidden(self.generator.fully_masked_state(len(tokens)), short)
         return widened(self.generator.output.log_prob(hidden, short, temperature), tokens.shape[1])
 
     @torch.no_grad()

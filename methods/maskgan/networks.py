@@ -43,7 +43,7 @@ class EncoderDecoder(nn.Module):
             last.extend(state)
         return dropped(values, dropout, same_over_time=True), real.to(values.dtype).log(), *last
 
-    def recur(self, inputs: Tensor, state: State | None = None, dropout: float = 0.0) -> Tensor:
+    def decoder_states(self, inputs: Tensor, state: State | None = None, dropout: float = 0.0) -> Tensor:
         """The decoder's LSTMs alone over (batch, time) ids; without a state, from zero."""
         values = self.embedding(inputs)
         for layer, lstm in enumerate(self.decoder, 1):
@@ -52,14 +52,16 @@ class EncoderDecoder(nn.Module):
         return values
 
     def attend(self, hidden: Tensor, state: State) -> Tensor:
-        """A linear map of each h and its context, written as a change to h so that it can start at none."""
+        """A linear map of each h and its context, added to h so that zero weights leave h unchanged."""
         outputs, blocked = state[:2]
         attention = torch.baddbmm(blocked[:, None], self.score(hidden), outputs.mT).softmax(2)
         return hidden + self.combine(torch.cat([hidden, attention @ outputs], 2))
 
     def decode(self, inputs: Tensor, state: State, dropout: float = 0.0) -> Tensor:
         """(batch, time, width), each position having read its own input."""
-        return dropped(self.attend(self.recur(inputs, state, dropout), state), dropout, same_over_time=True)
+        return dropped(
+            self.attend(self.decoder_states(inputs, state, dropout), state), dropout, same_over_time=True
+        )
 
 
 class Infiller(EncoderDecoder, Decoder):
@@ -77,13 +79,13 @@ class Infiller(EncoderDecoder, Decoder):
         return nn.ModuleList([self.embedding, self.decoder, self.output])
 
     def nll(self, tokens: Tensor, dropout: float) -> Tensor:
-        hidden = self.recur(shifted(tokens, self.vocabulary), dropout=dropout)
+        hidden = self.decoder_states(shifted(tokens, self.vocabulary), dropout=dropout)
         return self.output.nll(dropped(hidden, dropout, same_over_time=True), tokens)
 
     def start_encoder(self) -> None:
         self.encoder.load_state_dict(self.decoder.state_dict())
 
-    def blank(self, n: int) -> State:
+    def fully_masked_state(self, n: int) -> State:
         """The state under a full mask, which is the same for every sentence."""
         shape, device = (1, self.vocabulary.max_length), self.output.bias.device
         gaps = torch.ones(shape, dtype=torch.bool, device=device)
@@ -139,5 +141,5 @@ class Critic(nn.Linear):
 
     def values(self, discriminator: TokenDiscriminator, filled: Tensor) -> Tensor:
         with torch.no_grad():
-            hidden = discriminator.recur(shifted(filled, discriminator.vocabulary))
+            hidden = discriminator.decoder_states(shifted(filled, discriminator.vocabulary))
         return self(hidden)[..., 0]

@@ -97,7 +97,7 @@ class RelGAN(RelationalMethod):
         }
 
     class Pretraining(RelationalMethod):
-        """A stage and no row of its own. As with the other GANs, no checkpoint is selected from within it."""
+        """RelGAN's likelihood pre-training. It has no row in tables, and gives no selected checkpoint."""
 
         name = "relgan-pretraining"
 
@@ -151,14 +151,18 @@ class RelGAN(RelationalMethod):
             1, done / (self.settings.annealing_rounds or self.settings.rounds)
         )
 
-    def discriminator_loss(self, judge: RepresentationDiscriminator, real: Tensor, fake: Relaxed) -> Tensor:
+    def discriminator_loss(
+        self, discriminator: RepresentationDiscriminator, real: Tensor, fake: Relaxed
+    ) -> Tensor:
         """The relativistic loss: the mean of softplus(d_fake − d_real) over pairs and representations."""
         dropout = self.settings.discriminator_dropout
-        return softplus(judge(fake, dropout) - judge(real, dropout)).mean()
+        return softplus(discriminator(fake, dropout) - discriminator(real, dropout)).mean()
 
-    def generator_loss(self, judge: RepresentationDiscriminator, real: Tensor, fake: Relaxed) -> Tensor:
+    def generator_loss(
+        self, discriminator: RepresentationDiscriminator, real: Tensor, fake: Relaxed
+    ) -> Tensor:
         """The same with the sides swapped."""
         dropout = self.settings.discriminator_dropout
         with torch.no_grad():
-            to_beat = judge(real, dropout)
-        return softplus(to_beat - judge(fake, dropout)).mean()
+            on_real = discriminator(real, dropout)
+        return softplus(on_real - discriminator(fake, dropout)).mean()

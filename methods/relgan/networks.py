@@ -16,7 +16,7 @@ from textgan_bench.nn.output import Softmax
 from textgan_bench.nn.recurrent import State
 from textgan_bench.nn.tokens import shifted, trimmed
 
-CPU_SEQUENCES = 256  # judged at a time, since a whole batch's filter scores would overflow the cache
+CPU_SEQUENCES = 256  # scored at a time, since a whole batch's filter scores would overflow the cache
 
 
 class Relaxed(NamedTuple):
@@ -43,14 +43,14 @@ class RelationalMemory(nn.Module):
         self.gate_bias: Tensor
         self.register_buffer("gate_bias", torch.tensor([0.0, 1.0]).repeat_interleave(width), persistent=False)
 
-    def offered(self, inputs: Tensor) -> tuple[Tensor, Tensor, Tensor]:
-        """The inputs' keys, values and share of the gates, which a whole sentence can have in one go."""
+    def input_terms(self, inputs: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+        """The inputs' keys, values and gate terms. They need no memory, so all positions can go at once."""
         projected = self.project(inputs)
         _, keys, values = self._attention(projected)
         return keys, values, self.input_gates(projected) + self.gate_bias
 
     def forward(self, memory: Tensor, input_key: Tensor, input_value: Tensor, gates: Tensor) -> Tensor:
-        """(batch, width) and what one input offers -> the next memory."""
+        """(batch, width) and one position's `input_terms` -> the next memory."""
         query, key, value = self._attention(memory)
         # A softmax over two scores is the sigmoid of their difference.
         on_memory = ((query * (key - input_key)).sum(-1, keepdim=True) * self.scale).sigmoid()
@@ -79,14 +79,14 @@ class RelationalGenerator(Autoregressive):
         return (torch.eye(1, weight.shape[1], dtype=weight.dtype, device=weight.device).expand(n, -1),)
 
     def advance(self, previous: Tensor, state: State, time: int) -> tuple[Tensor, State]:
-        memory = self.memory(*state, *self.memory.offered(self.embedding(previous)))
+        memory = self.memory(*state, *self.memory.input_terms(self.embedding(previous)))
         return memory, (memory,)
 
     def hidden(self, tokens: Tensor, dropout: float = 0.0) -> Tensor:
         inputs = dropped(self.embedding(shifted(tokens, self.vocabulary)), dropout, same_over_time=True)
         memories = list(self.initial(len(tokens)))
-        for offer in zip(*(part.unbind(1) for part in self.memory.offered(inputs)), strict=True):
-            memories.append(self.memory(memories[-1], *offer))
+        for terms in zip(*(part.unbind(1) for part in self.memory.input_terms(inputs)), strict=True):
+            memories.append(self.memory(memories[-1], *terms))
         return dropped(torch.stack(memories[1:], 1), dropout, same_over_time=True)
 
     def relax(self, n: int, beta: Tensor | float) -> Relaxed:
@@ -116,7 +116,7 @@ class RelationalGenerator(Autoregressive):
 
     @torch.no_grad()
     def relaxed_batches(self, count: int, n: int, beta: Tensor | float) -> Iterator[Relaxed]:
-        """`count` results of `relax`, with no gradient. A GPU writes them all in the time of one."""
+        """`count` results of `relax`, with no gradient. A GPU samples them all in one batch."""
         if not fixed_shapes(self.output.weight):
             yield from (self.relax(n, beta) for _ in range(count))
             return
@@ -128,7 +128,7 @@ class RelationalGenerator(Autoregressive):
 
 
 class RepresentationDiscriminator(nn.Module):
-    """Each dimension of the embeddings is a sequence of its own, and one CNN judges them all."""
+    """Each dimension of the embeddings is a sequence of its own, and one CNN classifies them all."""
 
     def __init__(self, vocabulary: Vocabulary, representations: int, filters: Filters) -> None:
         super().__init__()

@@ -115,7 +115,7 @@ class ScratchGAN(GeneratorMethod):
         delays = (time[:, None] - time).clamp(min=0).to(logits.dtype)
         returns = torch.where(written, 2 * logits.sigmoid() - 1, 0) @ (self.settings.discount**delays).tril()
         baseline.lerp_(masked_mean(returns, written), 1 - self.settings.baseline_decay)
-        # Padding repeats the last token's value, for the control that hands it to a longer sentence.
+        # Padding repeats the last token's value, since reward=shuffled may give it to a longer sentence.
         return returns.gather(1, written.cumsum(1) - 1) - baseline
 
     def loss(self, tokens: Tensor, advantages: Tensor) -> Tensor:

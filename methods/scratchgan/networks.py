@@ -1,4 +1,4 @@
-"""ScratchGAN's networks: stacked LSTMs with tied embeddings, and an LSTM that judges every prefix."""
+"""ScratchGAN's networks: stacked LSTMs with tied embeddings, and an LSTM that classifies every prefix."""
 
 import math
 
@@ -78,13 +78,13 @@ class PrefixDiscriminator(nn.Module):
         words = table.index_select(0, short.T.flatten()).unflatten(0, short.T.shape)
         inputs = torch.cat([words, self.positions[: len(words), None].expand(-1, len(short), -1)], -1)
         # Two linear maps in a row. Their product is far narrower than the second.
-        offers = nn.functional.linear(
+        input_terms = nn.functional.linear(
             inputs, self.input_gates.weight @ self.project.weight, self.input_gates(self.project.bias)
         )
-        h = c = offers.new_zeros(len(short), self.output.in_features)
+        h = c = input_terms.new_zeros(len(short), self.output.in_features)
         states = []
-        for offer in offers:
-            i, f, g, o = self.norm(torch.addmm(offer, h, self.state_gates.weight.T)).chunk(4, 1)
+        for terms in input_terms:
+            i, f, g, o = self.norm(torch.addmm(terms, h, self.state_gates.weight.T)).chunk(4, 1)
             c = torch.addcmul(f.sigmoid() * c, i.sigmoid(), g.tanh())
             h = o.sigmoid() * c.tanh()
             states.append(h)

@@ -37,7 +37,7 @@ def row(sketch, index, times=1):
 def rewriting(method, sketch, index, temperature=1.0):
     """G2's state for every sentence under one sketch, and each token's log-probability."""
     sentences = every_sentence(method.vocabulary)
-    state = method.generator.handed_over(row(sketch, index, len(sentences)))
+    state = method.generator.second_pass_state(row(sketch, index, len(sentences)))
     return state, method.generator.second.log_prob(state, sentences, temperature)
 
 
@@ -67,7 +67,7 @@ def test_both_passes_follow_the_papers_equations():
     generator = built(DelibMLE, TEXT).generator
     first, second, f = generator.first, generator.second, generator.first.embedding.weight
     noise, sentence = first.noise(2), [3, 2, 0]
-    state = generator.handed_over(Sketch(noise, torch.tensor([[2, 0, TEXT.pad], [3, 3, 3]])))
+    state = generator.second_pass_state(Sketch(noise, torch.tensor([[2, 0, TEXT.pad], [3, 3, 3]])))
 
     recurrent, states = first.lstm.initial(1), []
     for word in (noise[0], f[2]):
@@ -92,7 +92,7 @@ def test_dropping_finished_sentences_changes_no_score_and_no_gradient():
     tokens = tokens.masked_fill(time == lengths - 1, vocabulary.end).masked_fill(
         time >= lengths, vocabulary.pad
     )
-    state = generator.handed_over(generator.first.sample(len(tokens)))
+    state = generator.second_pass_state(generator.first.sample(len(tokens)))
     found = generator.second.log_prob(state, tokens)
     with as_on_gpu():
         expected = generator.second.log_prob(state, tokens)
@@ -128,7 +128,9 @@ def test_sketches_come_from_the_first_pass_under_their_own_noise():
 @pytest.mark.parametrize("use", ["likelihood_loss", "log_prob"])
 def test_sketches_do_not_change_with_the_target(use):
     method = built(DelibMLE, TEXT)
-    with patch.object(method.generator, "handed_over", wraps=method.generator.handed_over) as seen:
+    with patch.object(
+        method.generator, "second_pass_state", wraps=method.generator.second_pass_state
+    ) as seen:
         for targets in every_sentence(TEXT)[:16].chunk(2):
             torch.manual_seed(1)
             getattr(method, use)(targets)
@@ -185,7 +187,7 @@ def test_rollouts_hold_each_sentences_own_sketch_fixed(vocabulary):
         exact_values(sentences, rewriting(method, sketch, index)[1].sum(1).exp(), penalty)[target]
         for index, target in enumerate(order)
     ]
-    found = method.penalties(method.generator.handed_over(sketch), sentences[order])
+    found = method.penalties(method.generator.second_pass_state(sketch), sentences[order])
     torch.testing.assert_close(found, torch.stack(exact), atol=0.08 * (penalty.max() - penalty.min()), rtol=0)
     torch.testing.assert_close(found[:, -1], penalty[order])
 
@@ -194,7 +196,7 @@ def test_rollouts_hold_each_sentences_own_sketch_fixed(vocabulary):
 def test_the_discriminator_averages_over_words_and_ignores_padding():
     discriminator, sentences = sharpened(built(DelibGAN1, TEXT).discriminator), every_sentence(TEXT)
     for sentence, verdict in zip(
-        sentences, discriminator.verdict(pad(sentences, (0, 2), value=TEXT.pad)), strict=True
+        sentences, discriminator.mean_probability(pad(sentences, (0, 2), value=TEXT.pad)), strict=True
     ):
         words = sentence[None, sentence != TEXT.pad]
         states = discriminator.lstm(discriminator.embedding(words), words >= 0)

@@ -37,7 +37,9 @@ def test_an_empty_mask_returns_the_input_with_no_gradient(vocabulary):
 def test_under_a_full_mask_neither_the_words_nor_the_length_show(vocabulary):
     method, sentences = built(MaskGAN, vocabulary), every_sentence(vocabulary)
     gaps = torch.ones_like(sentences, dtype=torch.bool)
-    torch.testing.assert_close(method.generator.encode(sentences, gaps), method.generator.blank(len(gaps)))
+    torch.testing.assert_close(
+        method.generator.encode(sentences, gaps), method.generator.fully_masked_state(len(gaps))
+    )
     outputs = []
     for tokens in (sentences, sentences.flip(0)):
         torch.manual_seed(0)

@@ -57,7 +57,7 @@ def test_the_memory_follows_its_formula():
     proposal = cell.mlp_norm(attended + cell.mlp(attended))[:, 0]
     i, f = (cell.input_gates(rows[:, 1]) + cell.memory_gates(memory.tanh())).chunk(2, 1)
     expected = i.sigmoid() * proposal.tanh() + (f + 1).sigmoid() * memory
-    torch.testing.assert_close(cell(memory, *cell.offered(inputs)), expected)
+    torch.testing.assert_close(cell(memory, *cell.input_terms(inputs)), expected)
 
 
 def test_one_cnn_judges_each_dimension_alone_and_ignores_padding():

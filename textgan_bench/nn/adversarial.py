@@ -67,6 +67,7 @@ class Contest:
         self._draw, self._step = draw, discriminator_step
 
     def train_discriminator(self, draws: int) -> None:
+        """Train on `draws` fresh sets of real and generated sentences."""
         each_pass = self.batches.epoch
         each_draw = each_pass * self.settings.discriminator_passes
         for step in self.run.phase("discriminator", draws * each_draw, epoch=each_pass, evaluate=False):
@@ -77,7 +78,7 @@ class Contest:
             self._step()
 
     def alternate(self, generator_step: Callable[[], None]) -> None:
-        """Pre-train the discriminator, then take turns."""
+        """Pre-train the discriminator, then alternate generator and discriminator training."""
         self.train_discriminator(self.settings.discriminator_pretraining)
         for _ in self.run.phase("adversarial", self.settings.rounds):
             for _ in range(self.settings.generator_steps):
@@ -86,7 +87,7 @@ class Contest:
 
 
 def controlled(rewards: Tensor, settings: RewardSettings) -> Tensor:
-    """Rewards (batch, ...) under the chosen control. Apply it last, after any baseline."""
+    """Rewards (batch, ...), shuffled or constant if the settings ask for it. Apply after any baseline."""
     if settings.reward == "shuffled":
         return rewards[torch.rand(len(rewards), device=rewards.device).argsort()]
     if settings.reward == "constant":

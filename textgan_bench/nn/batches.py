@@ -1,11 +1,11 @@
-"""Walking through data that stays on the device."""
+"""Minibatches of data that stays on the device."""
 
 import torch
 from torch import Tensor
 
 
 class Batches:
-    """Rows in one shuffled order, round and round. Its position is a tensor, so a graph can move it."""
+    """Cycles through the rows in a shuffled order. The position is a tensor, so a graph can advance it."""
 
     def __init__(self, rows: Tensor, size: int) -> None:
         self.rows = rows

@@ -11,7 +11,7 @@ from textgan_bench.nn.tokens import shifted, trimmed, widened
 
 
 class Autoregressive(Decoder):
-    """A decoder that starts from nothing. It also gives `initial` and `hidden`, and gains the rest."""
+    """An unconditional decoder. A subclass also defines `initial` and `hidden`, and inherits likelihoods."""
 
     def initial(self, n: int) -> State:
         raise NotImplementedError
@@ -25,12 +25,12 @@ class Autoregressive(Decoder):
         return widened(self.output.log_prob(self.hidden(short), short, temperature), tokens.shape[1])
 
     def nll(self, tokens: Tensor, dropout: float = 0.0) -> Tensor:
-        """The likelihood loss, for each real token."""
+        """The mean negative log-likelihood of the tokens that are not padding."""
         tokens = trimmed(tokens, self.vocabulary)
         return self.output.nll(self.hidden(tokens, dropout), tokens)
 
     def sample(self, n: int, temperature: float = 1.0) -> Tensor:
-        return self.write(self.initial(n), temperature)
+        return self.generate(self.initial(n), temperature)
 
 
 class LanguageModel(Autoregressive):

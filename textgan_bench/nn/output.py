@@ -66,7 +66,7 @@ def draw_tokens(hidden: Tensor, weight: Tensor, bias: Tensor, previous: Tensor |
 
 
 class Softmax(nn.Linear):
-    """An output layer. Calling it gives plain logits; its other methods are far faster.
+    """An output layer. Calling it gives logits; the losses and sampling below need not store them.
 
     They take states (..., width) with tokens (...), and leave out every position that holds the pad symbol.
     Pass `weight` to tie the layer to an embedding, of which it uses the first `vocabulary.size` rows.

@@ -69,7 +69,7 @@ class LSTM(nn.Module):
 
 
 def reversed_sentences(values: Tensor, mask: Tensor) -> Tensor:
-    """Each row of (batch, time, width) backwards, its padding left behind it. Its own inverse."""
+    """Reverses each sentence of (batch, time, width), with its padding still at the end."""
     time = torch.arange(values.shape[1], device=values.device)
     order = torch.where(mask, mask.sum(1, keepdim=True) - 1 - time, time)
     return values.gather(1, order[..., None].expand_as(values))

@@ -1,4 +1,4 @@
-"""Writing sentences token by token, from nothing or from every prefix of a batch."""
+"""Autoregressive sampling, and Monte Carlo rollouts from every prefix of a batch."""
 
 from collections.abc import Callable, Sequence
 
@@ -13,11 +13,11 @@ from textgan_bench.nn.tokens import trimmed
 
 CPU_STATE_BYTES = 2**26  # the most state that rollouts hold at once
 GPU_STATE_BYTES = 2**28
-GPU_ROOM = 10  # times the state, for all that a step makes of it
+GPU_ROOM = 10  # the memory that a decoding step needs, as a multiple of its state
 
 
 class Decoder(nn.Module):
-    """A network that writes from left to right. It gives `advance` and `output`, and gains the rest."""
+    """An autoregressive network. A subclass defines `advance` and `output`, and inherits sampling."""
 
     vocabulary: Vocabulary
     output: Softmax
@@ -29,7 +29,7 @@ class Decoder(nn.Module):
         """
         raise NotImplementedError
 
-    def write(self, state: State, temperature: float = 1.0) -> Tensor:
+    def generate(self, state: State, temperature: float = 1.0) -> Tensor:
         """(rows, max_length) sentences, one from each row of the first state."""
         shape = (len(state[0]), self.vocabulary.max_length)
         nothing = torch.full(shape, self.vocabulary.pad, device=state[0].device)
@@ -48,8 +48,8 @@ class Decoder(nn.Module):
         sentences = tokens.repeat(len(prefixes) * count, 1)
         drop_finished = vocabulary.has_end and not fixed_shapes(tokens)
         read = tokens.new_full((batch,), vocabulary.start)
-        # For the rows being written: their place in `sentences`, their last token, and their state.
-        writing: State = ()
+        # For the rows being sampled: their place in `sentences`, their last token, and their state.
+        active: State = ()
         for time in range(length):
             if time in prefixes:
                 first = prefixes.index(time) * count * batch
@@ -59,18 +59,18 @@ class Decoder(nn.Module):
                     places,
                     *(torch.cat([part] * count) if count > 1 else part for part in (read, *state)),
                 )
-                writing = tuple(map(torch.cat, zip(writing, joining, strict=True))) if writing else joining
+                active = tuple(map(torch.cat, zip(active, joining, strict=True))) if active else joining
             if time < prefixes[-1]:
                 state, read = self.advance(read, state, time)[1], tokens[:, time]
-            if writing and drop_finished:
-                alive = self._unfinished(writing[1]).nonzero()[:, 0]
-                writing = tuple(part.index_select(0, alive) for part in writing) if len(alive) else ()
-            if writing:
-                places, previous = writing[:2]
-                hidden, advanced = self.advance(previous, writing[2:], time)
+            if active and drop_finished:
+                alive = self._unfinished(active[1]).nonzero()[:, 0]
+                active = tuple(part.index_select(0, alive) for part in active) if len(alive) else ()
+            if active:
+                places, previous = active[:2]
+                hidden, advanced = self.advance(previous, active[2:], time)
                 drawn = self.output.sample(hidden, temperature, after=None if drop_finished else previous)
                 sentences[:, time].index_copy_(0, places, drawn)
-                writing = (places, drawn, *advanced)
+                active = (places, drawn, *advanced)
         return sentences.view(len(prefixes), count, batch, length)
 
     def rollout_values(

@@ -1,4 +1,4 @@
-"""One number of CPU threads on every machine, since it decides the order of torch's sums."""
+"""The same number of CPU threads on every machine, since it decides the order of torch's sums."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager

@@ -14,7 +14,7 @@ def shifted(tokens: Tensor, vocabulary: Vocabulary) -> Tensor:
 
 
 def trimmed(tokens: Tensor, vocabulary: Vocabulary) -> Tensor:
-    """Without the columns that hold padding alone, where shapes may vary."""
+    """The batch without its columns of padding alone. It is unchanged where shapes must be fixed."""
     if fixed_shapes(tokens) or not vocabulary.has_end:
         return tokens
     return tokens[:, : max(1, int((tokens != vocabulary.pad).any(0).sum()))]

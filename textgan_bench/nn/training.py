@@ -1,4 +1,4 @@
-"""The likelihood schedule that methods share. Each method brings its own loss."""
+"""The maximum-likelihood pre-training schedule that all methods share, each with its own loss."""
 
 from collections.abc import Callable, Iterator
 
