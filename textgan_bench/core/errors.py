@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from difflib import get_close_matches
+from reprlib import Repr
 from typing import TYPE_CHECKING, Any, TypeVar, get_args
 
 if TYPE_CHECKING:
@@ -38,7 +39,8 @@ def validated[Model: "BaseModel"](model: type[Model], values: Mapping[str, Any],
         raise InputError(f"{where}: {reason}")
     if problem["type"] == "missing":
         raise InputError(f"{where}: the key {'.'.join(path)} is missing.")
-    raise InputError(f"{where}: {'.'.join(path)} cannot be {problem['input']!r}. {reason}.")
+    value = Repr(maxlevel=2, maxstring=100, maxother=100).repr(problem["input"])
+    raise InputError(f"{where}: {'.'.join(path)} cannot be {value}. {reason}.")
 
 
 def _keys_at(annotation: Any, path: list[str]) -> list[str]:

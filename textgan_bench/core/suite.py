@@ -6,11 +6,11 @@ from importlib.resources import files
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
-import yaml
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
 from textgan_bench.core.errors import InputError, unknown, validated
 from textgan_bench.core.settings import Budget, Evaluation, Rate, Size
+from textgan_bench.core.yaml_files import read_yaml
 
 BUILT_IN = Path(str(files("textgan_bench.suites")))
 YAML_SUFFIXES = (".yaml", ".yml")
@@ -144,10 +144,7 @@ def _locate(source: str, folder: Path) -> Path:
 def _read(path: Path, children: tuple[Path, ...]) -> Suite:
     if path.resolve() in children:
         raise InputError(f"{path} extends itself.")
-    try:
-        content = yaml.safe_load(path.read_bytes())
-    except (yaml.YAMLError, OSError) as error:
-        raise InputError(f"{path} cannot be read as YAML: {' '.join(str(error).split())}") from None
+    content = read_yaml(path)
     if not isinstance(content, dict):
         raise InputError(f"{path} is not a suite: it should hold keys such as data, methods and metrics.")
     file = validated(SuiteFile, content, str(path))

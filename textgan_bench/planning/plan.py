@@ -4,13 +4,12 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-import yaml
-
 from textgan_bench.core.errors import InputError, unknown, validated
 from textgan_bench.core.method import Method
 from textgan_bench.core.registry import find, registry
 from textgan_bench.core.settings import Budget, GeneratorSettings, PretrainingSettings, Settings
 from textgan_bench.core.suite import EVERY_METHOD, Entry, Suite
+from textgan_bench.core.yaml_files import parse_yaml
 from textgan_bench.planning.experiment import Job
 
 RESERVED_LABELS = (EVERY_METHOD, "oracle", "real")
@@ -41,15 +40,15 @@ class Row:
 
 def parse_overrides(assignments: Sequence[str]) -> dict[str, Any]:
     """METHOD.KEY=VALUE, as typed after --set."""
-    overrides = {}
+    overrides: dict[str, Any] = {}
     for assignment in assignments:
-        target, equals, text = assignment.partition("=")
-        try:
-            overrides[target.strip()] = yaml.safe_load(text)
-        except yaml.YAMLError:
-            raise InputError(f"--set {assignment}: the value cannot be read.") from None
-        if not equals or not text.strip():
+        target, equals, text = (part.strip() for part in assignment.partition("="))
+        if not equals or not text:
             raise InputError(f"--set {assignment}: write METHOD.KEY=VALUE, such as seqgan.rollouts=8.")
+        value = parse_yaml(text, f"--set {target}")
+        if target in overrides and overrides[target] != value:
+            raise InputError(f"--set gives {target} two values. Give it once.")
+        overrides[target] = value
     return overrides
 
 
