@@ -4,10 +4,12 @@ import io
 import logging
 import pkgutil
 import sys
+from copy import copy
 from importlib import import_module
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
+from typer.core import TyperGroup, TyperOption
 
 from textgan_bench.cli import commands
 from textgan_bench.core.errors import InputError
@@ -20,6 +22,35 @@ class _Notes(logging.Handler):
         print(record.getMessage(), file=sys.stderr)
 
 
+class _Commands(TyperGroup):
+    """Refuses two values for an option that takes one. The parser alone would keep the last."""
+
+    def resolve_command(self, ctx: Any, args: list[str]) -> Any:
+        name, command, rest = super().resolve_command(ctx, args)
+        if command is not None and not ctx.resilient_parsing:
+            _refuse_repeats(command, rest)
+        return name, command, rest
+
+
+def _refuse_repeats(command: Any, arguments: list[str]) -> None:
+    if isinstance(command, TyperGroup):
+        if arguments and arguments[0] in command.commands:
+            _refuse_repeats(command.commands[arguments[0]], arguments[1:])
+        return
+    collecting = copy(command)
+    collecting.params = [copy(parameter) for parameter in command.params]
+    single = [one for one in collecting.params if isinstance(one, TyperOption) and not one.multiple]
+    for option in single:
+        option.multiple = True
+    # Any other mistake is left to the real parse, whose message has the usage.
+    context = typer.Context(collecting, resilient_parsing=True)
+    values, _, _ = collecting.make_parser(context).parse_args(list(arguments))
+    for option in single:
+        if len(given := dict.fromkeys(values.get(option.name, ()))) > 1:
+            listed = " and ".join(map(repr, given))
+            raise InputError(f"{option.opts[0]} takes one value, and was given {listed}. Give it once.")
+
+
 def _print_version(wanted: bool) -> None:
     if wanted:
         from importlib.metadata import version
@@ -29,7 +60,9 @@ def _print_version(wanted: bool) -> None:
 
 
 def build_app() -> typer.Typer:
-    app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None)
+    app = typer.Typer(
+        cls=_Commands, no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None
+    )
 
     @app.callback()
     def describe(
