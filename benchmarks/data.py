@@ -1,6 +1,7 @@
-"""Time and peak memory of loading a corpus of WMT News's size, and of ten times that.
+"""Time and peak memory of loading a corpus of WMT News's size and of ten times that, and of refusing one
+with too many different words.
 
-Run with `python -m benchmarks.data`. Each load has a process of its own, and its time includes imports.
+Run with `python -m benchmarks.data`. Each load has a process of its own.
 """
 
 import argparse
@@ -10,11 +11,13 @@ from concurrent.futures import ProcessPoolExecutor
 from multiprocessing import get_context
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from time import perf_counter
+from time import perf_counter, process_time
 
 from benchmarks.corpus import WMT_SENTENCES, WMT_VOCABULARY, generated_sentences
+from textgan_bench.core.errors import InputError
 from textgan_bench.core.suite import load_suite
 from textgan_bench.text.corpus import load_dataset
+from textgan_bench.text.limits import DISTINCT_WORDS
 
 
 def write_corpus(path: Path, n: int, vocabulary_size: int = WMT_VOCABULARY) -> None:
@@ -25,6 +28,13 @@ def write_corpus(path: Path, n: int, vocabulary_size: int = WMT_VOCABULARY) -> N
         for sentence in generated_sentences(n, 0, vocabulary_size):
             text = " ".join(map(words.__getitem__, sentence))
             file.write(f"{text.replace(' ,', ',').capitalize()}.\n")
+
+
+def write_different_words(path: Path) -> None:
+    """A tenth more words than the limit, none of them twice."""
+    with path.open("w", encoding="utf-8") as file:
+        for first in range(0, DISTINCT_WORDS * 11 // 10, 10):
+            file.write(" ".join(f"w{number}" for number in range(first, first + 10)) + ".\n")
 
 
 def peak_megabytes() -> float:
@@ -38,29 +48,36 @@ def peak_megabytes() -> float:
     )
 
 
-def measure(path: Path, tokenizer: str) -> tuple[float, float]:
+def measure(path: Path, tokenizer: str) -> str:
+    """The cells of a row, from the file's size on."""
     if sys.platform == "win32":
         tracemalloc.start()
-    start = perf_counter()
-    load_dataset(load_suite(path, tokenizer=tokenizer))
-    return perf_counter() - start, peak_megabytes()
+    start, start_on_core = perf_counter(), process_time()
+    try:
+        load_dataset(load_suite(path, tokenizer=tokenizer))
+        outcome = "loaded"
+    except InputError:
+        outcome = "refused"
+    seconds = f"{perf_counter() - start:.1f} | {process_time() - start_on_core:.1f}"
+    return f"{path.stat().st_size / 1e6:,.0f} | {tokenizer} | {outcome} | {seconds} | {peak_megabytes():,.0f}"
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--sentences", type=int, nargs="+", default=[WMT_SENTENCES, 10 * WMT_SENTENCES])
     sizes = parser.parse_args().sentences
-    print("| Sentences | File (MB) | Tokenizer | Seconds | Peak memory (MB) |\n|--:|--:|---|--:|--:|")
+    print("| Corpus | File (MB) | Tokenizer | Outcome | Seconds | CPU seconds | Peak memory (MB) |")
+    print("|---|--:|---|---|--:|--:|--:|")
     # Writing has a process of its own too: on Linux a child inherits its parent's peak.
     pool = ProcessPoolExecutor(1, get_context("spawn"), max_tasks_per_child=1)
     with TemporaryDirectory() as folder, pool:
         path = Path(folder) / "generated.txt"
         for n in sizes:
             pool.submit(write_corpus, path, n).result()
-            for tokenizer in ("whitespace", "nltk"):
-                seconds, peak = pool.submit(measure, path, tokenizer).result()
-                size = path.stat().st_size / 1e6
-                print(f"| {n:,} | {size:,.0f} | {tokenizer} | {seconds:.1f} | {peak:,.0f} |", flush=True)
+            for tokenizer in ("whitespace", "words", "nltk"):
+                print(f"| {n:,} sentences | {pool.submit(measure, path, tokenizer).result()} |", flush=True)
+        pool.submit(write_different_words, path).result()
+        print(f"| Too many words | {pool.submit(measure, path, 'words').result()} |")
 
 
 if __name__ == "__main__":

@@ -12,7 +12,6 @@ from tests.text.corpora import AWKWARD, REVIEWS, all_texts, as_text, texts
 from textgan_bench.core.sentences import Sentences
 from textgan_bench.core.suite import load_suite
 from textgan_bench.text.corpus import load_dataset
-from textgan_bench.text.section import is_synthetic
 from textgan_bench.text.splits import draw_splits
 
 SUITES = Path(__file__).parents[1] / "suites"
@@ -52,7 +51,7 @@ def test_the_vocabulary_comes_from_the_training_split_alone(load, write):
     assert dataset.lexicon[4:] == ("c", "z")
     assert list(dataset.test) == [[5, 5, 5, 2]]
     assert dataset.vocabulary.padded(dataset.train).tolist() == [[3, 2, 2, 0], [1, 3, 2, 0]]
-    assert "Cut 2 sentences (1 validation, 1 test)" in dataset.notes[0]
+    assert "Cut 2 sentences (1 validation, 1 test)" in dataset.notes[1]
 
 
 def test_words_seen_once_are_kept_only_where_they_are_much_of_the_text(load):
@@ -66,7 +65,7 @@ def test_one_long_line_does_not_lengthen_every_batch(load):
     dataset = load("a.txt", as_text([*REVIEWS, "on " * 5000]))
     assert dataset.vocabulary.max_length == load("b.txt", as_text(REVIEWS)).vocabulary.max_length == 11
     assert max(len(text.split()) for text in all_texts(dataset)) == 5000
-    assert dataset.notes[0].startswith("Cut 1 sentence ")
+    assert dataset.notes[1].startswith("Cut 1 sentence ")
 
 
 def test_every_setting_that_changes_the_data_changes_the_digest(load):
@@ -82,12 +81,35 @@ def test_literal_markers_are_ordinary_words(load):
 
 
 @pytest.mark.parametrize(
-    ("name", "tokenizer"), [("arabic", "nltk"), ("chinese", "char"), ("one-word", "nltk")]
+    ("name", "tokenizer"), [("arabic", "words"), ("chinese", "char"), ("one-word", "char")]
 )
 def test_other_scripts_come_through_unchanged(load, name, tokenizer):
     dataset = load("a.txt", as_text(AWKWARD[name]))
     assert dataset.tokenizer == tokenizer
     assert Counter(all_texts(dataset)) == Counter(AWKWARD[name])
+
+
+def test_molecules_keep_their_rare_atoms(load, write):
+    held_out = str(write("held.txt", "CO\n"))
+    dataset = load("a.smi", "CCCCCCl\nc1ccccc1\n" * 9 + "C[Se]C\n", validation=held_out, test=held_out)
+    assert set(dataset.vocabulary.tokens[2:]) == {"C", "Cl", "c", "1", "[Se]"}
+
+
+def test_test_sentences_are_kept_out_of_training_with_their_classes(load, write):
+    rows = "text,mood\n" + as_text(f"{line.replace(',', '')},{'good' in line}" for line in REVIEWS)
+    test = write("test.txt", as_text(line.replace(",", "").upper() for line in REVIEWS[:6]))
+    dataset = load("a.csv", rows, test=str(test), label_column="mood")
+    assert sizes(dataset) == (38, 4, 6)
+    assert len(set(all_texts(dataset))) == 48
+    assert "Kept 6 sentences out of training: also in the test split." in dataset.notes
+    good = dataset.lexicon.index("good")
+    assert dataset.train_labels.tolist() == [int(good in sentence) for sentence in dataset.train]
+    assert sizes(load("a.csv", rows, test=str(test), keep_overlap=True)) == (44, 4, 6)
+
+
+def test_validation_sentences_are_kept_out_of_training(load, write):
+    dataset = load("a.txt", as_text(REVIEWS), validation=str(write("held.txt", as_text(REVIEWS[:8]))))
+    assert sizes(dataset) == (36, 8, 4)
 
 
 def test_loading_text_does_not_import_torch(write):
@@ -97,14 +119,6 @@ def test_loading_text_does_not_import_torch(write):
         "corpus.load_dataset(load_suite(sys.argv[1])); sys.exit('torch' in sys.modules)"
     )
     subprocess.run([sys.executable, "-c", code, write("a.txt", as_text(REVIEWS))], check=True)
-
-
-def test_the_oracle_needs_no_data_folder(write, tmp_path, monkeypatch):
-    monkeypatch.setattr("textgan_bench.text.corpus.cache_folder", lambda: tmp_path / "cache")
-    suite = load_suite(write("small.yaml", "extends: synthetic\ndata: {sentences: 8}"))
-    assert is_synthetic(suite) and not is_synthetic(load_suite("sstb"))
-    assert sizes(load_dataset(suite, tmp_path / "absent")) == (8, 8, 8)
-    assert not (tmp_path / "absent").exists()
 
 
 def real(suite, shared):
@@ -117,7 +131,7 @@ def real(suite, shared):
 
 def test_sstb(shared):
     dataset = real("sstb", shared)
-    assert sizes(dataset) == (6920, 872, 1821)
+    assert (sizes(dataset), dataset.digest[:12]) == ((6920, 872, 1821), "0831ac909859")
     assert len(dataset.lexicon) - 2 == 17_573
     assert dataset.vocabulary.labels == ("negative", "positive")
     assert np.bincount(dataset.train_labels).tolist() == [3310, 3610]

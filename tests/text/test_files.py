@@ -26,6 +26,10 @@ TEXTS = {
     "old-mac": "\r".join(REVIEWS),
     "blank-and-padded": "\n" + "  \n \n\t".join(REVIEWS),
     "decomposed": as_text(REVIEWS).replace("é", "e\u0301"),
+    "doubled-line-ends": "\r\r\n".join(REVIEWS),
+    "stray-returns": as_text(line.replace(" was ", "\rwas ") for line in REVIEWS[:5]) + as_text(REVIEWS[5:]),
+    "rules": "\n-----\n".join(REVIEWS),
+    "quoted": table([REVIEWS[0]], [[line] for line in REVIEWS[1:]], quoting=csv.QUOTE_ALL),
     "capitals": as_text(REVIEWS).upper(),
 }
 TABLES = {
@@ -42,6 +46,9 @@ TABLES = {
     "joined.csv": table(rows=ROWS[:9]) + table(rows=ROWS[9:]),
     "spreadsheet.tsv": table(delimiter="\t"),
     "script.tsv": "id\treview\tmood\n" + as_text(f'"{n}" x\t{line}\t{mood}' for n, line, mood in ROWS),
+    "list.json": json.dumps([{"review": line, "mood": mood} for _, line, mood in ROWS], indent=1),
+    "wrapped.json": json.dumps({"n": 48, "rows": [{"review": line, "mood": mood} for _, line, mood in ROWS]}),
+    "columns.json": json.dumps(dict(zip(("id", "review", "mood"), zip(*ROWS, strict=True), strict=True))),
     "lines.jsonl": "\ufeff"
     + "\r\n\r\n".join(json.dumps({"Review": line, "mood": mood}) for _, line, mood in ROWS),
 }
@@ -81,7 +88,7 @@ def test_filtered_and_empty_rows_are_counted(load):
         "reviews.csv", table(rows=[*ROWS, (0, " ", "bad")]), column="review", where={"mood": "Bad"}
     )
     assert len(all_texts(dataset)) == 32
-    assert dataset.notes[:2] == ("Dropped 16 sentences: without mood = Bad.", "Dropped 1 sentence: empty.")
+    assert dataset.notes[1:3] == ("Dropped 16 sentences: without mood = Bad.", "Dropped 1 sentence: empty.")
 
 
 def test_a_suite_saved_on_windows_finds_files_beside_it(write, load):
@@ -104,13 +111,18 @@ WRONG = {
     "no-column": ("a.csv", table(), {}, "Choose from: id, mood, review.*--column"),
     "class-column": ("a.csv", table(), {"column": "review", "label_column": "x"}, "Unknown column 'x'"),
     "twin-columns": ("a.csv", "text,Text\na,b\n", {}, "several columns"),
-    "key": ("a.jsonl", '{"body": "a"}\n', {}, "Unknown column 'text'. Choose from: body"),
+    "key": ("a.jsonl", '{"body": "a", "id": 1}\n', {}, "Unknown column 'text'. Choose from: body, id"),
+    "two-lists": ("a.json", '{"real": ["a"], "fake": ["b"]}', {}, "Choose from: fake, real.*--column"),
+    "no-header": ("a.csv", "1,a cat naps.\n2,a dog runs.\n", {}, "has no header"),
+    "header-or-text": ("a.csv", "oak\nelm\nash\n", {}, "'oak' may be a header or text"),
+    "stray-quote": ("a.csv", 'id,text\n1,"a\n2,b\n3,c"\n', {}, "line 2: a double quote .* 2 rows"),
+    "deep-json": ("a.json", "[" * 200_000, {}, "nests too deeply|not JSON"),
     "column-of-text": ("a.txt", as_text(REVIEWS), {"column": "x"}, "no columns"),
     "no-class": ("a.csv", "text,y\na,1\nb,\n", {"label_column": "y"}, "line 3: the sentence has no class"),
     "bare-comma": ("a.csv", "id,text\n1,a\n2,b, c\n", {}, "line 3: 3 cells under a header of 2"),
     "open-quote": ("a.csv", 'id,text\n1,"a\n2,b\n', {}, "line 2: a quoted cell"),
-    "array": ("a.json", '[\n{"text": "a"}\n]', {}, "line 1: not JSON Lines"),
-    "nested": ("a.jsonl", '{"text": ["a"]}', {}, "line 1: found a list"),
+    "cut-json": ("a.jsonl", '{"text": "a"}\n{"text": "b\n', {}, "line 2: not JSON"),
+    "nested": ("a.jsonl", '{"text": ["a"]}\n' * 2, {}, "line 1: found a list"),
     "surrogate": ("a.jsonl", '{"text": "\\ud83d"}', {}, "half of a character"),
     "long-line": ("a.txt", "a\n" + "b" * 100_001, {}, "line 2: a line may have 100,000"),
     "mistyped-key": ("a.txt", "a", {"min_cont": 1}, "Did you mean 'min_count'"),

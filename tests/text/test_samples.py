@@ -1,11 +1,17 @@
+from dataclasses import replace
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from nltk.tokenize.treebank import TreebankWordDetokenizer
 
 from tests.text.corpora import texts
 from textgan_bench.core.errors import InputError
-from textgan_bench.core.sentences import Dataset, Sentences, Vocabulary
+from textgan_bench.core.sentences import Sentences
+from textgan_bench.core.suite import load_suite
+from textgan_bench.text.corpus import load_dataset
 from textgan_bench.text.samples import dataset_from_files, read_samples
+from textgan_bench.text.tokenizers import TOKENIZERS
 
 
 def test_references_are_kept_whole(write):
@@ -24,10 +30,10 @@ def test_references_without_spaces_are_split_into_characters_by_default():
 def test_samples_are_split_like_the_references(write):
     dataset = dataset_from_files(["A b."], None, "nltk")
     samples, extended = read_samples(
-        write("samples.txt", "\ufeffa B.\r\n\r\nnew <unk> <end>\r\n \r\n\r\n"), dataset
+        write("samples.txt", "\ufeffa B.\r\n\r\nnew <unk> old\r\n \r\n\r\n"), dataset
     )
     assert list(samples) == [*dataset.test, [], [5, 1, 6]]
-    assert extended.lexicon == (*dataset.lexicon, "new", "<end>")
+    assert extended.lexicon == (*dataset.lexicon, "new", "old")
     assert extended.vocabulary == dataset.vocabulary
 
 
@@ -40,19 +46,66 @@ def test_a_literal_unk_in_the_corpus_is_that_word():
     assert list(read_samples(["<unk> <end>"], dataset)[0]) == list(dataset.test) == [[3, 2]]
 
 
-@pytest.mark.parametrize("tokenizer", ["nltk", "whitespace", "char"])
+def as_a_suites(dataset):
+    return replace(dataset, train=dataset.test, validation=dataset.test)
+
+
+@pytest.mark.parametrize("tokenizer", TOKENIZERS)
 @given(st.lists(st.lists(st.integers(0, 99), max_size=6), min_size=1, max_size=4))
 def test_a_models_own_samples_are_read_back_unchanged(tokenizer, rows):
-    dataset = dataset_from_files(["The U.S. said \"can't\", 'em... etc. (ok)."], None, tokenizer)
+    dataset = as_a_suites(dataset_from_files(["The U.K. said \"can't\", 'em... etc. (ok)."], None, tokenizer))
     vocabulary = dataset.vocabulary
     writable = [number for number, token in enumerate(vocabulary.tokens) if number and token != " "]
     written = Sentences.from_lists([[writable[pick % len(writable)] for pick in row] for row in rows])
     assert list(read_samples(vocabulary.decode(written), dataset)[0]) == list(written)
 
 
-def test_samples_and_references_cannot_be_split_differently():
-    with pytest.raises(InputError, match="tokenizer nltk"):
-        read_samples(["a"], dataset_from_files(["a"], None, "nltk"), "char")
+def read(samples, dataset):
+    sentences, extended = read_samples(samples, dataset)
+    return texts(extended, sentences)
+
+
+@pytest.mark.parametrize(
+    ("tokenizer", "real", "expected"),
+    [
+        (
+            "whitespace",
+            "`` it 's mr. li , '' i say . i do n't",
+            "`` mr. li does n't , '' bo 's cat 🐈 says . ok .",
+        ),
+        ("whitespace", '" it \' s mr . li ," i say .', "\" mr . li doesn ' t ,\" bo ' s cat 🐈 says . ok ."),
+        ("nltk", "\"It's Mr. Li,\" I say. I don't.", "`` mr. li does n't , '' bo 's cat 🐈 says . ok ."),
+        ("whitespace", "It's raw, not tokenised.", "\"mr. li doesn't,\" bo's cat🐈 says. ok."),
+    ],
+)
+def test_raw_samples_are_split_as_a_suites_text_was(tokenizer, real, expected):
+    dataset = as_a_suites(dataset_from_files([real], None, tokenizer))
+    assert read(["“Mr. Li doesn’t,” Bo’s cat🐈 says. OK."], dataset) == [expected]
+
+
+def test_chinese_is_split_as_a_suite_of_spaced_characters_was():
+    assert read(["山月明", "山 月"], as_a_suites(dataset_from_files(["明 月 松"], None, "whitespace"))) == [
+        "山 月 明",
+        "山 月",
+    ]
+
+
+def test_a_tokenizer_named_for_plain_references_is_applied_exactly():
+    assert read(["a, b."], dataset_from_files(["a , b ."], None, "whitespace")) == ["a, b."]
+    assert read(["a etc."], dataset_from_files(["a etc. b"], None, "nltk")) == ["a etc ."]
+
+
+def test_a_sample_is_split_alike_whatever_the_other_samples():
+    dataset = as_a_suites(dataset_from_files(["a etc. b"], None, "nltk"))
+    assert read(["a etc.", "new word"], dataset)[:1] == read(["a etc."], dataset)
+
+
+def test_raw_text_gets_the_treebanks_tokens(shared):
+    dataset = load_dataset(load_suite("sstb"), shared / "data")
+    tokenised = texts(dataset, dataset.validation)
+    raw = [TreebankWordDetokenizer().detokenize(line.split()) for line in tokenised]
+    assert sum(map(str.__ne__, raw, tokenised, strict=True)) > 800
+    assert sum(map(str.__ne__, read(raw, dataset), tokenised, strict=True)) < 5
 
 
 def test_empty_and_missing_files(write, tmp_path):
@@ -62,27 +115,3 @@ def test_empty_and_missing_files(write, tmp_path):
         dataset_from_files(["a"], tmp_path / "blank.txt", "nltk")
     with pytest.raises(InputError, match="There is no file"):
         dataset_from_files(tmp_path / "absent.txt", None, "nltk")
-
-
-def synthetic():
-    vocabulary, none = Vocabulary.of_numbers(10, 3), Sentences.from_lists([])
-    return Dataset(vocabulary, vocabulary.tokens, none, none, none, "digest")
-
-
-def test_token_ids(write):
-    samples, _ = read_samples(write("ids.txt", "0 1 9 \r\n3,4,5\r\n\r\n"), synthetic())
-    assert list(samples) == [[0, 1, 9], [3, 4, 5]]
-
-
-@pytest.mark.parametrize(
-    ("line", "message"),
-    [
-        ("1 2 10", "'10' is not a token id"),
-        ("1 2 -1", "'-1' is not"),
-        ("a b c", "0 to 9"),
-        ("1 2", "2 token ids"),
-    ],
-)
-def test_wrong_token_ids_name_their_line(line, message):
-    with pytest.raises(InputError, match=f"line 2: .*{message}"):
-        read_samples(["1 2 3", line], synthetic())

@@ -34,8 +34,17 @@ LabelColumnOption = Annotated[
     str | None, Option("--label-column", help="The column or key that holds each sentence's class.")
 ]
 TokenizerOption = Annotated[
-    Literal["nltk", "whitespace", "char"] | None,
+    Literal["words", "mixed", "nltk", "whitespace", "char", "smiles"] | None,
     Option("--tokenizer", help="How text is split into tokens.", show_default="the suite's, or by the text"),
+]
+MaxLengthOption = Annotated[
+    int | None,
+    Option(
+        "--max-length",
+        metavar="N",
+        help="The most tokens in a sentence, its end included.",
+        show_default="the suite's, or by the text",
+    ),
 ]
 DeviceOption = Annotated[
     str | None, Option("--device", help="cpu, cuda or cuda:N.", show_default="cuda if there is a GPU")

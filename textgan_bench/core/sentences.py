@@ -152,6 +152,8 @@ class Dataset:
     tokenizer: str | None = None  # None where the data was never raw text
     train_labels: np.ndarray | None = None  # an index into `vocabulary.labels` for each training sentence
     notes: tuple[str, ...] = ()  # what was dropped or cut, and why
+    literal_marks: frozenset[str] = frozenset()  # markers and subword marks that the real text has as words
+    untrainable: str | None = None  # why a run must refuse this data, which can still be shown and scored on
 
     @classmethod
     def of(cls, vocabulary: Vocabulary, train: Sentences, validation: Sentences, test: Sentences) -> Self:

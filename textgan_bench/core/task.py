@@ -33,6 +33,7 @@ class Task(Plugin):
     failure_metrics: ClassVar[tuple[MetricName, ...]] = ()  # signs of a broken model, measured in any suite
     sample_metrics: ClassVar[tuple[MetricName, ...]] = ()  # what `score` measures by default
     frontier: ClassVar[tuple[MetricName, MetricName]]  # the quality axis and the coverage axis
+    sample_columns: tuple[str, ...] = ()  # set by `score`: where to look for the text in a table of samples
 
     if TYPE_CHECKING:
         Settings: ClassVar[Any]

@@ -1,9 +1,11 @@
 """Scoring samples that another tool wrote."""
 
+import logging
 from collections.abc import Sequence
 from dataclasses import replace
 from os import PathLike
 from pathlib import Path
+from typing import Any
 
 from textgan_bench.core.errors import InputError, unknown
 from textgan_bench.core.metric import Metric, MetricInputs, Sampler
@@ -14,22 +16,24 @@ from textgan_bench.core.suite import load_suite
 from textgan_bench.core.task import Task, find_metrics, open_task
 from textgan_bench.evaluation.scores import compute
 from textgan_bench.results.columns import Columns
-from textgan_bench.text.samples import dataset_from_files
+from textgan_bench.text.samples import References, Texts, check_column, dataset_from_files, has_column
 
-Location = str | PathLike[str]
-Texts = Location | Sequence[str]
+type Location = str | PathLike[str]
 
 NEEDS_A_MODEL = {"likelihood", "run", "frontier"}
+
+log = logging.getLogger(__name__)
 
 
 def score(
     samples: Texts,
     *,
     suite: Location | None = None,
-    test: Texts | None = None,
-    train: Texts | None = None,
+    test: References | None = None,
+    train: References | None = None,
     metrics: str | Sequence[str] | None = None,
     tokenizer: str | None = None,
+    column: str | None = None,
     budget: Budget = "paper",
     data_dir: Location | None = None,
     device: str | None = None,
@@ -39,47 +43,73 @@ def score(
 ) -> dict[str, float | None]:
     """Score samples against a suite, or against `test` and `train`. Each text is a path or a list of strings.
 
-    Returns a value for each metric id, or None where the metric is undefined. The budget sets how much work
-    eWMD and WMD do; every other metric reads all the samples.
+    `test` and `train` may also be lists of `Path` objects, whose files are joined. Returns a value for each
+    metric id, or None where the metric is undefined. The budget sets how much work eWMD and WMD do; every
+    other metric reads all the samples.
     """
-    scores, _ = signed_scores(
-        samples, suite, test, train, metrics, tokenizer, budget, data_dir, device, mauve_model, eager, plain
+    [scores], _ = signed_scores(
+        [samples],
+        suite=suite,
+        test=test,
+        train=train,
+        metrics=metrics,
+        tokenizer=tokenizer,
+        column=column,
+        budget=budget,
+        data_dir=data_dir,
+        device=device,
+        mauve_model=mauve_model,
+        eager=eager,
+        plain=plain,
     )
     return {id: result.value for id, result in scores.items()}
 
 
 def signed_scores(
-    samples: Texts,
+    sample_sets: Sequence[Texts],
+    *,
     suite: Location | None,
-    test: Texts | None,
-    train: Texts | None,
+    test: References | None,
+    train: References | None,
     metrics: str | Sequence[str] | None,
     tokenizer: str | None,
+    column: str | None,
     budget: Budget,
     data_dir: Location | None,
     device: str | None,
     mauve_model: str | None,
-    eager: bool = False,
-    plain: bool = False,
-) -> tuple[dict[str, Score], Columns]:
-    """As `score`, with each value's signature and details, and each metric's description."""
+    eager: bool,
+    plain: bool,
+) -> tuple[list[dict[str, Score]], Columns]:
+    """As `score` for each set of samples, with signatures and details, and each metric's description."""
     if budget not in BUDGETS:
         raise unknown("budget", budget, BUDGETS)
     chosen = find_metrics([metrics] if isinstance(metrics, str) else metrics or ())
     for metric in chosen:
         _check_metric(metric, has_training_text=suite is not None or train is not None)
-    task, dataset = _references(suite, test, train, tokenizer, data_dir)
-    sentences, dataset = task.read_samples(_source(samples), dataset)
+    sources = [_source(samples) for samples in sample_sets]
+    test, train = (None if texts is None else _source(texts) for texts in (test, train))
+    if column:
+        check_column(column, [*sources, test, train, suite])
+    task, dataset = _references(suite, test, train, tokenizer, column, data_dir)
+    task.sample_columns = tuple(str(name) for name in (column, task.suite.data.get("column")) if name)
+    read = [task.read_samples(source, dataset) for source in sources]  # all, before any slow metric
     chosen = chosen or _default_metrics(task, dataset, has_limit=suite is not None)
-    changes = {"samples": len(sentences), "jaccard_samples": len(sentences)}
-    evaluation = task.suite.evaluation(budget).model_copy(
-        update=changes | ({"mauve_model": mauve_model} if mauve_model else {})
-    )
-    inputs = MetricInputs(Sampler.of(sentences), dataset, evaluation)
-    if device or any({"device", "oracle"} & set(metric.needs) for metric in chosen):
-        scores = _compute_on_device(chosen, inputs, task, device, eager, plain)
-    else:
-        scores = compute(chosen, inputs)
+    evaluation = task.suite.evaluation(budget)
+    scores = []
+    for sentences, extended in read:
+        changes = {
+            "samples": len(sentences),
+            "jaccard_samples": len(sentences),
+            "mauve_model": mauve_model or evaluation.mauve_model,
+        }
+        inputs = MetricInputs(Sampler.of(sentences), extended, evaluation.model_copy(update=changes))
+        if device or any({"device", "oracle"} & set(metric.needs) for metric in chosen):
+            scores.append(_compute_on_device(chosen, inputs, task, device, eager, plain))
+        else:
+            scores.append(compute(chosen, inputs))
+    for note in dataset.notes:
+        log.info("%s", note)
     return scores, Columns({metric.name: metric.info() for metric in chosen})
 
 
@@ -92,27 +122,29 @@ def _check_metric(metric: Metric, has_training_text: bool) -> None:
 
 def _references(
     suite: Location | None,
-    test: Texts | None,
-    train: Texts | None,
+    test: References | None,
+    train: References | None,
     tokenizer: str | None,
+    column: str | None,
     data_dir: Location | None,
 ) -> tuple[Task, Dataset]:
     if suite is None:
         if test is None:
             raise InputError("Say what to score against: give --suite or --test.")
-        training = None if train is None else _source(train)
-        return open_task(load_suite("text")), dataset_from_files(_source(test), training, tokenizer)
+        dataset = dataset_from_files(test, train, tokenizer, [column] if column else [])
+        return open_task(load_suite("text")), dataset
     if test is not None or train is not None:
         raise InputError("A suite brings its own text. Give either --suite, or --test and --train.")
     folder = None if data_dir is None else Path(data_dir)
-    task = open_task(load_suite(Path(suite)), folder)
-    if tokenizer and "tokenizer" in task.Settings.model_fields:
-        task = open_task(load_suite(Path(suite), tokenizer=tokenizer), folder)
+    keys = open_task(load_suite(Path(suite)), folder).Settings.model_fields
+    # The column is the suite's too where the suite is a table that has it.
+    data = {"tokenizer": tokenizer, "column": column if column and has_column(suite, column) else None}
+    task = open_task(load_suite(Path(suite), **{key: data[key] for key in data if key in keys}), folder)
     return task, task.dataset
 
 
-def _source(texts: Texts) -> Path | Sequence[str]:
-    return Path(texts) if isinstance(texts, str | PathLike) else texts
+def _source(texts: References) -> Path | list[Any]:
+    return Path(texts) if isinstance(texts, str | PathLike) else list(texts)
 
 
 def _default_metrics(task: Task, dataset: Dataset, has_limit: bool) -> list[Metric]:

@@ -13,7 +13,8 @@ from textgan_bench.core.method import Method
 from textgan_bench.core.registry import registry
 from textgan_bench.core.sentences import Vocabulary
 from textgan_bench.evaluation.stored_models import CPU
-from textgan_bench.text.tokenizers import Encoder
+from textgan_bench.text.encoding import Encoder
+from textgan_bench.text.tokenizers import TOKENIZERS
 from textgan_bench.training.samplers import CPU_SENTENCES, evaluating
 
 GAP = "_"
@@ -103,9 +104,11 @@ def _filled(method: Method, text: str, temperature: float) -> Draw:
 def gapped(text: str, vocabulary: Vocabulary) -> tuple[Tensor, Tensor]:
     """A text as (1, max_length) ids, and where its gaps are. A gap holds id 1, which is never the end."""
     known = [*vocabulary.tokens, GAP]
+    if not vocabulary.separator and "'" not in known:  # earlier releases kept this character curly
+        known = ["'" if token == "’" else token for token in known]
     # The weights do not name their tokenizer, so the one that finds every word is taken.
-    for tokenizer in ("whitespace", "nltk") if vocabulary.separator else ("char",):
-        encoder = Encoder(tokenizer, known)
+    for tokenizer in ("whitespace", "words", "nltk") if vocabulary.separator else ("char", "smiles", "mixed"):
+        encoder = Encoder(TOKENIZERS[tokenizer], known)
         sentence = encoder.encode([text])
         if not (strange := encoder.words[len(known) :]):
             break

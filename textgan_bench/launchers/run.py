@@ -52,13 +52,16 @@ def run(
     column: str | None = None,
     label_column: str | None = None,
     tokenizer: str | None = None,
+    max_length: int | None = None,
 ) -> list[Any]:
     """Train and score what is not yet stored, and return the records, the oracle's or real text's first.
 
     `metrics` adds columns, `settings` maps METHOD.KEY to a value, as --set does, `shard` is "I/N", and
     `slurm` holds sbatch's options. A dry run stores nothing, and returns each run's (label, seed, state).
     """
-    loaded = load_suite(suite, column=column, label_column=label_column, tokenizer=tokenizer)
+    loaded = load_suite(
+        suite, column=column, label_column=label_column, tokenizer=tokenizer, max_length=max_length
+    )
     loaded = replace(loaded, added_metrics=(metrics,) if isinstance(metrics, str) else tuple(metrics))
     if launcher not in ("local", "slurm"):
         raise unknown("launcher", launcher, ("local", "slurm"))

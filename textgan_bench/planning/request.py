@@ -8,6 +8,7 @@ from typing import Any
 
 import torch
 
+from textgan_bench.core.errors import InputError
 from textgan_bench.core.settings import Budget
 from textgan_bench.core.suite import Suite
 from textgan_bench.core.task import open_task
@@ -46,6 +47,8 @@ class Request:
         """Read the data, once all that is quicker to check has been found right."""
         task = open_task(self.suite, self.data_dir)
         _ = self.jobs, self.suite.evaluation(self.budget), task.columns(), task.axes()
+        if task.dataset.untrainable:
+            raise InputError(task.dataset.untrainable)
         return Experiment(
             self.suite,
             self.budget,

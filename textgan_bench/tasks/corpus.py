@@ -34,4 +34,4 @@ class CorpusTask(Task):
         return list(dict.fromkeys(fetch_files(self.suite, self.data_dir).values()))
 
     def read_samples(self, samples: Path | Sequence[str], dataset: Dataset) -> tuple[Sentences, Dataset]:
-        return read_samples(samples, dataset)
+        return read_samples(samples, dataset, self.sample_columns)

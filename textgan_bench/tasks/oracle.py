@@ -12,7 +12,7 @@ from textgan_bench.core.errors import InputError
 from textgan_bench.core.sentences import Dataset, Sentences, Vocabulary
 from textgan_bench.core.settings import Settings
 from textgan_bench.core.task import Task
-from textgan_bench.text.samples import _name, _texts
+from textgan_bench.text.samples import name_of, sample_texts
 
 if TYPE_CHECKING:
     from textgan_bench.core.method import Method
@@ -52,10 +52,10 @@ class OracleTask(Task):
 
     def read_samples(self, samples: Path | Sequence[str], dataset: Dataset) -> tuple[Sentences, Dataset]:
         """Each sample is the vocabulary's tokens, with spaces or, between numbers, commas."""
-        vocabulary, name = dataset.vocabulary, _name(samples, "samples")
+        vocabulary, name = dataset.vocabulary, name_of(samples, "samples")
         ids = {token: number for number, token in enumerate(vocabulary.tokens)}
         rows = []
-        for number, text in enumerate(_texts(samples), 1):
+        for number, text in enumerate(sample_texts(samples, dataset, self.sample_columns), 1):
             tokens = (text if vocabulary.has_end else text.replace(",", " ")).split()
             if wrong := [token for token in tokens if token not in ids]:
                 raise InputError(

@@ -8,6 +8,7 @@ import numpy as np
 
 from textgan_bench.core.sentences import END, UNKNOWN, Dataset, Sentences, Vocabulary
 from textgan_bench.text.section import SPLITS
+from textgan_bench.text.tokenizers import get_tokenizer
 
 LONGEST_DEFAULT = 128
 
@@ -43,13 +44,13 @@ def assemble(
     labels: Sequence[str] = (),
     train_labels: np.ndarray | None = None,
 ) -> Dataset:
-    """Number the words by falling `counts`, after the two symbols, and let a model write the first `size`."""
+    """Number the words by falling `counts`, after the two symbols. The first `size` are the vocabulary."""
     frequency = counts.tolist()
     order = sorted(range(len(words)), key=lambda word: (-frequency[word], words[word]))
     new_ids = np.empty(len(words), np.int32)
     new_ids[order] = np.arange(2, len(words) + 2)
     lexicon = (END, UNKNOWN, *(words[word] for word in order))
-    separator = "" if tokenizer == "char" else " "
+    separator = get_tokenizer(tokenizer).separator
     vocabulary = Vocabulary.of_words(lexicon[2 : size + 2], max_length, separator, labels)
     train, validation, test = (Sentences(new_ids[splits[name].ids], splits[name].offsets) for name in SPLITS)
 

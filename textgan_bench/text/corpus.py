@@ -1,8 +1,8 @@
 """Loading a suite's data."""
 
-from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import compress
 from pathlib import Path
 
 import numpy as np
@@ -12,42 +12,45 @@ from textgan_bench.core.sentences import Dataset, Sentences
 from textgan_bench.core.suite import Suite
 from textgan_bench.text import limits
 from textgan_bench.text.assembly import assemble, default_max_length, token_counts, vocabulary_size
-from textgan_bench.text.downloads import cache_folder, fetch_files
-from textgan_bench.text.lines import Lines
+from textgan_bench.text.downloads import fetch_files
+from textgan_bench.text.encoding import Encoder
+from textgan_bench.text.lines import Lines, Tally
+from textgan_bench.text.marks import noting_marks
 from textgan_bench.text.readers import records
-from textgan_bench.text.section import SPLITS, TextSection, is_synthetic, oracle_section, text_section
-from textgan_bench.text.splits import draw_splits
-from textgan_bench.text.tokenizers import Encoder, default_tokenizer
+from textgan_bench.text.section import SPLITS, TextSection, text_section
+from textgan_bench.text.splits import FEWEST_SENTENCES, also_in, draw_splits
+from textgan_bench.text.tokenizers import choose_tokenizer, get_tokenizer
 
 
 def load_dataset(suite: Suite, data_dir: Path | None = None) -> Dataset:
     """The same for every seed and budget. `data_dir` defaults to TEXTGAN_BENCH_DATA, then to a cache."""
-    if is_synthetic(suite):
-        from textgan_bench.tasks.oracle import oracle_dataset
-
-        return oracle_dataset(cache_folder(), oracle_section(suite).sentences)
     section = text_section(suite)
     paths = fetch_files(suite, data_dir)
     return _load(section, {name: Lines(path, getattr(section, name).member) for name, path in paths.items()})
 
 
 def _load(section: TextSection, files: dict[str, Lines]) -> Dataset:
-    notes = []
-    tokenizer = section.tokenizer or default_tokenizer(
-        text for text, _ in records(files["train"], section, True, Counter())
-    )
-    if tokenizer == "char" and section.tokenizer is None:
-        notes.append("The text has no spaces between its words, so each character is a token.")
+    tally = Tally()
+    tokenizer: str | None = section.tokenizer
+    if tokenizer is None:
+        tokenizer, reason = choose_tokenizer(
+            text for text, _ in records(files["train"], section, "train", Tally())
+        )
+        tally[f"Split with the tokenizer {tokenizer}: {reason}."] = 1
 
-    encoder = Encoder(tokenizer)
-    dropped: Counter[str] = Counter()
+    encoder = Encoder(get_tokenizer(tokenizer))
+    marks: set[str] = set()
     classes: list[str] = []
-    splits = {
-        name: _read(lines, section, encoder, dropped, classes if name == "train" else None)
-        for name, lines in files.items()
-    }
-    notes += [f"Dropped {_sentences(count)}: {reason}." for reason, count in dropped.items()]
+    splits = {}
+    for name, lines in files.items():
+        splits[name] = encoder.encode(noting_marks(_texts(lines, section, name, tally, classes), marks))
+        if len(splits[name].ids) == 0:
+            kept = "that meets the suite's `where`" if section.where else "in it"
+            raise InputError(f"{lines} is empty: there is no sentence {kept}.")
 
+    usable, overlap_problem = _not_held_out(splits, section, files, tally)
+    if not usable.all():
+        splits["train"], classes = _taken(splits["train"], usable), list(compress(classes, usable))
     if missing := [name for name in SPLITS if name not in splits]:
         rows = draw_splits(splits["train"], encoder.words, missing, str(files["train"]))
         splits |= {name: _taken(splits["train"], chosen) for name, chosen in rows.items()}
@@ -61,7 +64,8 @@ def _load(section: TextSection, files: dict[str, Lines]) -> Dataset:
     numbers = {label: number for number, label in enumerate(labels)}
 
     counts = token_counts(splits["train"], len(encoder.words))
-    size = vocabulary_size(counts, section.min_count, section.max_vocabulary)
+    min_count = section.min_count or (1 if tokenizer == "smiles" else None)  # <unk> spoils a whole molecule
+    size = vocabulary_size(counts, min_count, section.max_vocabulary)
     if size == 0:
         raise InputError(f"No word occurs min_count = {section.min_count} times in {files['train']}.")
     dataset = assemble(
@@ -74,29 +78,53 @@ def _load(section: TextSection, files: dict[str, Lines]) -> Dataset:
         labels=labels,
         train_labels=np.array([numbers[label] for label in classes], np.int64) if labels else None,
     )
-    return replace(dataset, notes=(*notes, *_losses(dataset)))
+    return replace(
+        dataset,
+        notes=(*tally.notes(), *_cut_and_unknown(dataset)),
+        literal_marks=frozenset(marks),
+        untrainable=overlap_problem or _vocabulary_problem(dataset, section, files["train"]),
+    )
 
 
-def _read(
-    lines: Lines, section: TextSection, encoder: Encoder, dropped: Counter[str], classes: list[str] | None
-) -> Sentences:
-    """Encode one file. The training file's classes are added to `classes`."""
+def _texts(lines: Lines, section: TextSection, split: str, tally: Tally, classes: list[str]) -> Iterator[str]:
+    """One file's sentences. The training file's classes are added to `classes`."""
+    for text, label in records(lines, section, split, tally):
+        if split == "train" and label is not None:
+            classes.append(label)
+        yield text
 
-    def texts() -> Iterator[str]:
-        for text, label in records(lines, section, classes is not None, dropped):
-            if classes is not None and label is not None:
-                classes.append(label)
-            yield text
 
-    sentences = encoder.encode(texts())
-    if len(sentences) == 0:
-        kept = "that meets the suite's `where`" if section.where else "in it"
-        raise InputError(f"{lines} is empty: there is no sentence {kept}.")
-    return sentences
+def _not_held_out(
+    splits: dict[str, Sentences], section: TextSection, files: dict[str, Lines], tally: Tally
+) -> tuple[np.ndarray, str | None]:
+    """Which training sentences to keep, and why not to train if the test split leaves too few."""
+    train = splits["train"]
+    usable, problem = np.ones(len(train), bool), None
+    fewest = max(len(train) / 10, 1 if len(splits) == len(SPLITS) else FEWEST_SENTENCES)
+    for name in ("test", "validation"):
+        if name not in splits:
+            continue
+        shared = usable & also_in(train, splits[name])
+        left = int(usable.sum() - shared.sum())
+        as_given = section.keep_overlap or (
+            section.train.is_published and getattr(section, name).is_published
+        )
+        if not as_given and left >= fewest:
+            usable &= ~shared
+            tally[f"Kept {{n}} sentence{{s}} out of training: also in the {name} split."] = int(shared.sum())
+        elif shared.any():
+            tally[f"Left {{n}} sentence{{s}} of the {name} split in the training text."] = int(shared.sum())
+            if name == "test" and not as_given:
+                problem = (
+                    f"Only {left:,} of the {len(train):,} sentences in {files['train']} are not also in the "
+                    f"test file {files['test']}, which is too few to train on. Name another test file, leave "
+                    "`test` out to have it drawn, or set `keep_overlap: true`."
+                )
+    return usable, problem
 
 
 def _taken(sentences: Sentences, rows: np.ndarray) -> Sentences:
-    """`sentences[rows]` for rising rows, with a byte for each token where that takes 24."""
+    """`sentences[rows]` for a mask or for rising rows, in far less memory."""
     wanted = np.zeros(len(sentences), bool)
     wanted[rows] = True
     return Sentences.from_lengths(
@@ -104,21 +132,41 @@ def _taken(sentences: Sentences, rows: np.ndarray) -> Sentences:
     )
 
 
-def _losses(dataset: Dataset) -> Iterator[str]:
-    """What a model does not get to see."""
+def _unknown_share(dataset: Dataset, split: Sentences) -> float:
+    return np.count_nonzero(split.ids >= dataset.vocabulary.size) / max(len(split.ids), 1)
+
+
+def _cut_and_unknown(dataset: Dataset) -> Iterator[str]:
+    """Notes on the sentences that are cut and the words that become unknown."""
     size, max_length = dataset.vocabulary.size, dataset.vocabulary.max_length
     cut = {name: int(np.sum(getattr(dataset, name).lengths >= max_length)) for name in SPLITS}
     if total := sum(cut.values()):
         shares = ", ".join(f"{count:,} {name}" for name, count in cut.items() if count)
-        yield f"Cut {_sentences(total)} ({shares}): max_length is {max_length} tokens, the end included."
-    if share := float(np.mean(dataset.train.ids >= size)):
+        yield (
+            f"Cut {total:,} sentence{'' if total == 1 else 's'} ({shares}): max_length is {max_length} "
+            "tokens, the end included. --max-length changes it."
+        )
+    if share := _unknown_share(dataset, dataset.train):
         yield f"Kept {size - 2:,} words; rarer ones, {share:.1%} of the training text, become <unk>."
-    if dataset.tokenizer != "char" and (share := float(np.mean(dataset.test.ids >= size))) > 0.5:
+    if (share := _unknown_share(dataset, dataset.test)) > 0.5:
         yield (
             f"{share:.0%} of the test tokens are unknown words. Use more text or, "
             "for strings that are not words, the tokenizer char."
         )
 
 
-def _sentences(count: int) -> str:
-    return f"{count:,} sentence{'' if count == 1 else 's'}"
+def _vocabulary_problem(dataset: Dataset, section: TextSection, file: Lines) -> str | None:
+    """Why not to train, if the text is mostly unknown words under settings that the user did not choose."""
+    if section.model_fields_set & {"tokenizer", "min_count", "max_vocabulary"}:
+        return None
+    for name, most in (
+        ("train", 0.5),
+        ("test", 0.8),
+    ):  # a small corpus of real sentences has many in its test
+        if (share := _unknown_share(dataset, getattr(dataset, name))) > most:
+            return (
+                f"{file}: {share:.0%} of the {name} split's tokens would be unknown words. Use more text, or "
+                f"--tokenizer char for strings that are not words. To train all the same, give "
+                f"--tokenizer {dataset.tokenizer}."
+            )
+    return None

@@ -1,55 +1,80 @@
 """Reading another tool's samples, and the files that they are scored against."""
 
-from collections.abc import Iterable, Sequence
+import logging
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
+from itertools import chain
 from os import PathLike
 from pathlib import Path
 
 from textgan_bench.core.errors import InputError
-from textgan_bench.core.sentences import END, Dataset, Sentences, Vocabulary
+from textgan_bench.core.sentences import END, Dataset, Sentences
 from textgan_bench.text.assembly import assemble, token_counts
-from textgan_bench.text.lines import Lines
-from textgan_bench.text.readers import format_of
-from textgan_bench.text.tables import DEFAULT_COLUMN, delimited_rows, json_rows
-from textgan_bench.text.tokenizers import Encoder, chunks_of, default_tokenizer
+from textgan_bench.text.encoding import Encoder
+from textgan_bench.text.layout import all_quoted, between_separators, single_spaced, unquoted
+from textgan_bench.text.lines import Lines, Tally
+from textgan_bench.text.marks import MarkRemover, noting_marks
+from textgan_bench.text.readers import QUOTES_NOTE, format_of, plain_sentences, table_rows
+from textgan_bench.text.resplitting import suite_tokenizer
+from textgan_bench.text.splits import also_in
+from textgan_bench.text.tables import DEFAULT_COLUMN, Columns, Row
+from textgan_bench.text.tokenizers import choose_tokenizer, get_tokenizer
 
-Texts = Path | Sequence[str]
+type Texts = str | PathLike[str] | Sequence[str]  # a file, or the sentences themselves
+type References = Texts | Sequence[PathLike[str]]  # several files are joined
+
+log = logging.getLogger(__name__)
 
 
-def read_samples(samples: Texts, dataset: Dataset, tokenizer: str | None = None) -> tuple[Sentences, Dataset]:
+def read_samples(samples: Texts, dataset: Dataset, columns: Sequence[str] = ()) -> tuple[Sentences, Dataset]:
     """The samples in the dataset's ids, and the dataset with their unseen words added to its lexicon."""
-    texts = list(_texts(samples))
-    while _is_file(samples) and texts and not texts[-1].strip():
-        texts.pop()
-    name = _name(samples, "samples")
-    if not texts:
-        raise InputError(f"{name} is empty.")
-    if not dataset.vocabulary.has_end:
-        return _token_ids(texts, dataset.vocabulary, name), dataset
-    if tokenizer not in (None, dataset.tokenizer):
-        raise InputError(
-            f"The references were split with the tokenizer {dataset.tokenizer}, so the samples cannot be "
-            f"split with {tokenizer}. Load the suite with the same one."
-        )
-    already_split = dataset.tokenizer == "nltk" and _only_tokens(texts, dataset.vocabulary)
-    encoder = Encoder("whitespace" if already_split else dataset.tokenizer, dataset.lexicon)
+    texts, without_marks = sample_texts(samples, dataset, columns), MarkRemover(dataset)
+    # References with no validation split are not a suite's: their tokenizer is applied exactly as named.
+    exact = get_tokenizer(dataset.tokenizer or "whitespace")
+    encoder = Encoder(suite_tokenizer(dataset, exact) if len(dataset.validation) else exact, dataset.lexicon)
     if encoder.ids[END] == dataset.vocabulary.end:  # no text stands for the end symbol
         del encoder.ids[END]
-    sentences = encoder.encode(texts)
+    sentences = encoder.encode(map(without_marks, texts))
+    if marks := without_marks.removed:
+        log.info("%s: these marks are not scored as words: %s", name_of(samples, "samples"), " ".join(marks))
     return sentences, replace(dataset, lexicon=tuple(encoder.words))
 
 
-def dataset_from_files(test: Texts, train: Texts | None, tokenizer: str | None = None) -> Dataset:
+def sample_texts(samples: Texts, dataset: Dataset, columns: Sequence[str] = ()) -> list[str]:
+    """One string for each sample.
+
+    A table's text is in the first of `columns` that it has, else in `text`, else in its only column.
+    """
+    name, tally = name_of(samples, "samples"), Tally()
+    if isinstance(samples, str | PathLike):
+        texts = _file_samples(_lines(samples), dataset, columns, tally)
+    else:
+        texts = _strings(samples)
+    if not texts:
+        raise InputError(f"{name} is empty.")
+    for note in tally.notes():
+        log.info("%s: %s", name, note)
+    return texts
+
+
+def dataset_from_files(
+    test: References, train: References | None, tokenizer: str | None = None, columns: Sequence[str] = ()
+) -> Dataset:
     """References as they are: every sentence and word is kept, and nothing is cut or split."""
-    tokenizer = tokenizer or default_tokenizer(_texts(test))
-    encoder = Encoder(tokenizer)
+    tally = Tally()
+    if tokenizer is None:
+        tokenizer, reason = choose_tokenizer(_references(test, columns, Tally()))
+        tally[f"Split with the tokenizer {tokenizer}: {reason}."] = 1
+    encoder = Encoder(get_tokenizer(tokenizer))
+    marks: set[str] = set()
     splits = dict.fromkeys(("train", "validation"), Sentences.from_lists([]))
     for split, source in (("train", train), ("test", test)):
         if source is not None:
-            splits[split] = encoder.encode(text for text in _texts(source) if text.strip())
+            splits[split] = encoder.encode(noting_marks(_references(source, columns, tally), marks))
             if len(splits[split]) == 0:
-                raise InputError(f"{_name(source, f'{split} sentences')} is empty.")
-    return assemble(
+                raise InputError(f"{name_of(source, f'{split} sentences')} is empty.")
+    dataset = assemble(
         splits,
         encoder.words,
         token_counts(splits["train"], len(encoder.words)),
@@ -57,54 +82,97 @@ def dataset_from_files(test: Texts, train: Texts | None, tokenizer: str | None =
         max_length=max(int(sentences.lengths.max(initial=0)) for sentences in splits.values()) + 1,
         tokenizer=tokenizer,
     )
+    note = (
+        f"The training text has {{n}} of the {len(dataset.test):,} test sentences, which flatters the scores."
+    )
+    tally[note] = int(also_in(dataset.test, dataset.train).sum())
+    return replace(dataset, notes=tuple(tally.notes()), literal_marks=frozenset(marks))
 
 
-def _is_file(source: Texts) -> bool:
-    return isinstance(source, str | PathLike)
+def check_column(column: str, sources: Sequence[References | None]) -> None:
+    """Refuse a column that none of the files has."""
+    if not any(has_column(lines.path, column) for source in sources for lines in _files(source)):
+        for lines in (lines for source in sources for lines in _files(source) if format_of(lines) != "text"):
+            _first_row(lines, column)  # its error names the columns that there are
+        raise InputError(
+            f"No file has the column {column!r}: plain text has none. "
+            "End a table's name in .csv, .tsv, .json or .jsonl."
+        )
 
 
-def _name(source: Texts, content: str) -> str:
-    return str(source) if _is_file(source) else f"The list of {content}"
+def has_column(path: str | PathLike[str], column: str) -> bool:
+    lines = _lines(path)
+    with suppress(InputError):
+        return format_of(lines) != "text" and _first_row(lines, column) is not None
+    return False
 
 
-def _texts(source: Texts) -> Iterable[str]:
-    if not isinstance(source, str | PathLike):
-        texts = list(source)
-        for number, text in enumerate(texts, 1):
-            if not isinstance(text, str):
-                raise InputError(f"Sentence {number} is {type(text).__name__}, not a string.")
-        return texts
-    lines = Lines(Path(source).expanduser())
-    if (kind := format_of(lines)) == "text":
-        return lines
-    rows = (json_rows if kind == "jsonl" else delimited_rows)(lines, [DEFAULT_COLUMN])
+def _first_row(lines: Lines, column: str) -> Row | None:
+    return next(table_rows(lines, format_of(lines), Columns(column), Tally()), None)
+
+
+def name_of(source: References, content: str) -> str:
+    return " and ".join(map(str, _files(source))) or f"The list of {content}"
+
+
+def _lines(path: str | PathLike[str]) -> Lines:
+    return Lines(Path(path).expanduser())
+
+
+def _files(source: References | None) -> list[Lines]:
+    """No file at all for a list of sentences."""
+    if isinstance(source, str | PathLike):
+        return [_lines(source)]
+    if source is not None and all(isinstance(item, PathLike) for item in source):
+        return [_lines(path) for path in source]
+    return []
+
+
+def _strings(source: Sequence[object]) -> list[str]:
+    for number, text in enumerate(source, 1):
+        if not isinstance(text, str):
+            raise InputError(f"Sentence {number} is {type(text).__name__}, not a string.")
+    return list(map(str, source))
+
+
+def _cells(lines: Lines, columns: Sequence[str], tally: Tally) -> Iterator[str]:
+    rows = table_rows(lines, format_of(lines), Columns(preferred=(*columns, DEFAULT_COLUMN)), tally)
     return (text for _, (text,) in rows)
 
 
-def _only_tokens(texts: Sequence[str], vocabulary: Vocabulary) -> bool:
-    """Whether a model with this vocabulary wrote them. NLTK would split some of its own tokens again."""
-    tokens = set(vocabulary.tokens)
-    return all(tokens.issuperset(chunks_of(text)) for text in texts)
+def _references(source: References, columns: Sequence[str], tally: Tally) -> Iterator[str]:
+    files = _files(source)
+    if not files and not isinstance(source, PathLike):
+        return filter(str.strip, _strings(source))
+    texts = (
+        plain_sentences(lines, tally) if format_of(lines) == "text" else _cells(lines, columns, tally)
+        for lines in files
+    )
+    return filter(str.strip, chain.from_iterable(texts))
 
 
-def _token_ids(texts: Sequence[str], vocabulary: Vocabulary, name: str) -> Sentences:
-    ids = {token: number for number, token in enumerate(vocabulary.tokens)}
-    rows = []
-    for number, text in enumerate(texts, 1):
-        tokens = text.replace(",", " ").split()
-        if not tokens:
-            continue
-        if wrong := [token for token in tokens if token not in ids]:
-            raise InputError(
-                f"{name}, line {number}: {wrong[0][:40]!r} is not a token id. "
-                f"On the synthetic test a sample is made of whole numbers from 0 to {vocabulary.size - 1}."
-            )
-        if len(tokens) != vocabulary.max_length:
-            raise InputError(
-                f"{name}, line {number}: {len(tokens)} token ids. "
-                f"On the synthetic test every sample has {vocabulary.max_length}."
-            )
-        rows.append([ids[token] for token in tokens])
-    if not rows:
-        raise InputError(f"{name} holds no token ids.")
-    return Sentences.from_lists(rows)
+def _file_samples(file: Lines, dataset: Dataset, columns: Sequence[str], tally: Tally) -> list[str]:
+    kind = format_of(file)
+    texts = list(file if kind == "text" else _cells(file, columns, tally))
+    if kind in ("json", "jsonl"):
+        return texts
+    if kind == "text":
+        filled = sum(1 for text in texts if text.strip())
+        if all_quoted(texts) and not _may_all_be_dialogue(filled, dataset):
+            texts = [unquoted(text) for text in texts]
+            tally[QUOTES_NOTE] = filled
+        separated = between_separators(texts, MarkRemover(dataset).ends_a_sample, str(file))
+        if separated is not None:
+            tally["Read {n} sample{s} between separator lines."] = len(separated)
+            return separated
+    samples = single_spaced(texts)
+    tally["Left out {n} blank line{s} after samples."] = len(texts) - len(samples)
+    return samples
+
+
+def _may_all_be_dialogue(count: int, dataset: Dataset) -> bool:
+    """Whether so many sentences like the real ones might all open with a quotation mark by chance."""
+    test = dataset.test
+    first_tokens = test.ids[test.offsets[:-1][test.lengths > 0]].tolist()
+    quoted = sum(dataset.lexicon[token].startswith(('"', "``")) for token in first_tokens)
+    return (quoted / max(len(first_tokens), 1)) ** count > 0.01

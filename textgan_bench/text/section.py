@@ -11,7 +11,7 @@ from textgan_bench.text import limits
 
 SPLITS = ("train", "validation", "test")
 
-Format = Literal["text", "csv", "tsv", "jsonl", "sst"]
+Format = Literal["text", "csv", "tsv", "json", "jsonl", "sst"]
 
 
 class _Keys(BaseModel):
@@ -27,6 +27,11 @@ class CorpusFile(_Keys):
     sha256: Annotated[str, Field(pattern="^[0-9a-fA-F]{64}$")] | None = None
     git_blob: Annotated[str, Field(pattern="^[0-9a-fA-F]{40}$")] | None = None
     member: str | None = None  # the file to read inside a zip archive
+
+    @property
+    def is_published(self) -> bool:
+        """Whether it is a pinned file in the data folder, whose every line is used as others use it."""
+        return bool(self.file and (self.sha256 or self.git_blob))
 
     @model_validator(mode="before")
     @classmethod
@@ -45,7 +50,7 @@ class CorpusFile(_Keys):
 
 
 class TextSection(_Keys):
-    source: Literal["files", "oracle"] = "files"
+    source: str = "files"  # the task, which may be any that reads its data as a corpus
     train: CorpusFile
     validation: CorpusFile | None = None
     test: CorpusFile | None = None
@@ -53,23 +58,11 @@ class TextSection(_Keys):
     column: str | None = None
     label_column: str | None = None
     where: dict[str, str | bool] = {}
-    tokenizer: Literal["nltk", "whitespace", "char"] | None = None
+    tokenizer: Literal["words", "mixed", "nltk", "whitespace", "char", "smiles"] | None = None
     min_count: Annotated[int, Field(ge=1)] | None = None
     max_vocabulary: Annotated[int, Field(ge=1, le=limits.VOCABULARY)] = 10_000
     max_length: Annotated[int, Field(ge=2, le=limits.MAX_LENGTH)] | None = None
-
-
-class OracleSection(_Keys):
-    source: Literal["oracle"]
-    sentences: Annotated[int, Field(ge=1, le=1_000_000)] = 10_000
-
-
-def is_synthetic(suite: Suite) -> bool:
-    return suite.data.get("source") == "oracle"
-
-
-def oracle_section(suite: Suite) -> OracleSection:
-    return validated(OracleSection, _given(suite), f"Suite {suite.name}, data")
+    keep_overlap: bool = False  # train on sentences that are also in a held-out split
 
 
 def text_section(suite: Suite) -> TextSection:

@@ -1,4 +1,4 @@
-"""The fixed draw that makes held-out splits where a corpus has none."""
+"""Drawing held-out splits where a corpus has none, and finding the sentences that splits share."""
 
 from collections.abc import Sequence
 from hashlib import blake2b
@@ -21,6 +21,11 @@ def fingerprints(sentences: Sentences) -> np.ndarray:
     return np.fromiter(hashes, "S8", len(sentences)).view("<u8")
 
 
+def also_in(sentences: Sentences, other: Sentences) -> np.ndarray:
+    """For each sentence, whether `other` has it too."""
+    return np.isin(fingerprints(sentences), fingerprints(other))
+
+
 def draw_splits(
     sentences: Sentences, words: Sequence[str], held_out: Sequence[str], source: str
 ) -> dict[str, np.ndarray]:
@@ -39,7 +44,7 @@ def draw_splits(
     rows = {}
     for done, split in enumerate(held_out):
         fitting = np.flatnonzero(free & (sizes <= quota))  # in order of hash, which is the shuffle
-        chosen = _fill(fitting, sizes, quota)[: free.sum() - (len(held_out) - done)]
+        chosen = _groups_that_fit(fitting, sizes, quota)[: free.sum() - (len(held_out) - done)]
         if not chosen:
             chosen = [int(np.flatnonzero(free)[sizes[free].argmin()])]
         free[chosen] = False
@@ -47,7 +52,7 @@ def draw_splits(
     return {"train": np.flatnonzero(free[group_of]), **rows}
 
 
-def _fill(groups: np.ndarray, sizes: np.ndarray, room: int) -> list[int]:
+def _groups_that_fit(groups: np.ndarray, sizes: np.ndarray, room: int) -> list[int]:
     chosen = []
     for group in groups:
         if sizes[group] <= room:

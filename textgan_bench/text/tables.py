@@ -1,23 +1,66 @@
-"""Named columns from CSV, TSV and JSON Lines files."""
+"""Named columns from CSV, TSV, JSON and JSON Lines files."""
 
 import csv
 import json
-from collections import deque
-from collections.abc import Iterator, Sequence
-from itertools import islice
-from typing import Any
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import chain, islice
+from typing import Any, NamedTuple
 from unicodedata import normalize
 
 from textgan_bench.core.errors import InputError, unknown
-from textgan_bench.text.lines import Lines
+from textgan_bench.text import limits
+from textgan_bench.text.lines import Lines, Tally
+from textgan_bench.text.tokenizers import is_smiles
 
-Row = tuple[int, list[str]]  # a line number, and a cell for each column that was asked for
+type Row = tuple[int, list[str]]  # a line's or item's number, and a cell for each column that was asked for
 
 DEFAULT_COLUMN = "text"
+BLANK_LINE = "\n"  # as a cell of a table with one column, where "" is a cell that was written empty
 
 _SEPARATORS = ",;\t|"
 _NO_SEPARATOR = "\x1f"  # a table of one column has none, and its commas are text
 _HEAD = 50  # lines in which a header is looked for
+_JSON_HEAD = 1_000  # items in which keys are looked for
+_NAME = re.compile(r"\w[\w.:-]*(?: \w+){0,2}(?<![.:])")
+_USUAL_NAME = re.compile(
+    r"0|x|(?:.*[ _])?(?:text|sentence|sample|output|generation|completion|response|prediction|hypothesis"
+    r"|review|caption|content|line|word|name|title|smile|molecule|sequence)s?"
+)
+
+
+@dataclass(frozen=True)
+class Columns:
+    """What to read: the text, then the `others`."""
+
+    text: str | None = None  # if None, the first of `preferred` that is there, or else the only column
+    preferred: tuple[str, ...] = (DEFAULT_COLUMN,)
+    others: tuple[str, ...] = ()
+
+    @property
+    def text_names(self) -> tuple[str, ...]:
+        return (self.text,) if self.text else self.preferred
+
+    def among(self, names: Iterable[str], lines: Lines) -> list[str]:
+        """The columns to read from a file that has these names."""
+        known = [name.strip() for name in names if name.strip()]
+        present = set(map(folded, known))
+        only = known if self.text is None and len(present) == 1 else []
+        text = next((name for name in (*self.text_names, *only) if folded(name) in present), None)
+        columns = [text or self.text_names[0], *self.others]
+        for column in columns:
+            if folded(column) not in present:
+                shown = [repr(name[:40])[1:-1] for name in known[:30]]
+                hint = "" if text or self.text else " Name the one that holds the text with --column."
+                raise InputError(f"{lines}: {unknown('column', column, shown)}{hint}")
+        return columns
+
+
+class _Header(NamedTuple):
+    line: int  # 0 if the table has none
+    separator: str
+    cells: list[str]
 
 
 def folded(name: object) -> str:
@@ -25,27 +68,57 @@ def folded(name: object) -> str:
     return " ".join(normalize("NFKC", str(name)).split()).casefold()
 
 
-def delimited_rows(lines: Lines, columns: Sequence[str]) -> Iterator[Row]:
-    start, separator, header = _header(lines, columns)
-    names = [folded(cell) for cell in header]
-    for column in columns:
+def delimited_rows(lines: Lines, columns: Columns, tally: Tally) -> Iterator[Row]:
+    header = _header(lines, columns)
+    names, width = [folded(cell) for cell in header.cells], len(header.cells)
+    wanted = columns.among(header.cells, lines)
+    for column in wanted:
         if names.count(folded(column)) > 1:
             raise InputError(f"{lines} has several columns named {column!r}. Rename all but one.")
-    places = [names.index(folded(column)) for column in columns]
+    places = [names.index(folded(column)) for column in wanted]
     # Spreadsheets quote the cells of a TSV file. Scripts seldom do, and then a quotation mark is text.
-    quoted = separator != "\t" or _is_well_quoted(lines, start)
-    reader = _reader(lines, start, separator, quoted)
-    number = start + 1
+    quoted = (header.separator != "\t" and not (width == 1 and lines.is_tsv)) or _is_quoted(lines, header)
+    for number, cells, source in _parsed(lines, header, quoted):
+        if "".join(cells[width:]).strip():
+            raise InputError(
+                f"{lines}, line {number}: {len(cells)} cells under a header of {width}. "
+                f"Put text that contains {header.separator!r} in double quotes."
+            )
+        if _are_rows(source, header):
+            raise InputError(
+                f"{lines}, line {number}: a double quote opens a cell that takes in the {len(source) - 1} "
+                "rows below it. Put the whole cell in double quotes, and double those inside it."
+            )
+        if len(source) > 1:
+            tally["Read {n} quoted cell{s} of several lines as one sentence each."] += 1
+        if width > 1 and not "".join(cells).strip():
+            continue
+        if cells != header.cells or not header.line:  # joined files repeat the header
+            yield (
+                number,
+                [cells[place] if place < len(cells) else "" for place in places] if cells else [BLANK_LINE],
+            )
+
+
+def _parsed(lines: Lines, header: _Header, quoted: bool) -> Iterator[tuple[int, list[str], list[str]]]:
+    """Each row's first line number, its cells and the lines that it came from."""
+    source: list[str] = []
+
+    def body() -> Iterator[str]:
+        for line in islice(lines, header.line, None):
+            source.append(line)
+            yield line
+
+    quoting: Any = csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE
+    reader = csv.reader(
+        body(), delimiter=header.separator, quoting=quoting, skipinitialspace=True, strict=True
+    )
+    number = header.line + 1
     try:
         for cells in reader:
-            if len(cells) > len(header) and "".join(cells[len(header) :]).strip():
-                raise InputError(
-                    f"{lines}, line {number}: {len(cells)} cells under a header of {len(header)}. "
-                    f"Put text that contains {separator!r} in double quotes."
-                )
-            if cells != header:  # joined files repeat it
-                yield number, [cells[place] if place < len(cells) else "" for place in places]
-            number = start + reader.line_num + 1
+            yield number, cells, source
+            number += len(source)
+            source = []
     except csv.Error as error:
         raise InputError(
             f"{lines}, line {number}: a quoted cell does not end as it should ({error}). "
@@ -53,80 +126,166 @@ def delimited_rows(lines: Lines, columns: Sequence[str]) -> Iterator[Row]:
         ) from None
 
 
-def _reader(lines: Lines, start: int, separator: str, quoted: bool) -> Any:
-    quoting: Any = csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE
-    body = islice(lines, start, None)
-    return csv.reader(body, delimiter=separator, quoting=quoting, skipinitialspace=True, strict=True)
-
-
-def _is_well_quoted(lines: Lines, start: int) -> bool:
+def _is_quoted(lines: Lines, header: _Header) -> bool:
+    """Whether a TSV file's quotes are those that a spreadsheet writes."""
+    bare_quote = escaped = False
     try:
-        deque(_reader(lines, start, "\t", quoted=True), maxlen=0)
-    except csv.Error:
+        for _, cells, source in _parsed(lines, header, quoted=True):
+            if _are_rows(source, header):
+                return False
+            if len(source) > 1 or '""' in source[0]:
+                escaped = True
+            elif '"' in source[0]:
+                bare_quote |= any('"' in cell for cell in cells)
+    except InputError:
         return False
-    return True
+    return escaped or not bare_quote
 
 
-def _header(lines: Lines, columns: Sequence[str]) -> tuple[int, str, list[str]]:
-    """The line that names the columns, below any title: its number, separator and cells."""
+def _are_rows(source: Sequence[str], header: _Header) -> bool:
+    """Whether the lines that quotes have joined into one row are each a whole row."""
+    width = len(header.cells)
+    if len(source) == 1 or width == 1:
+        return False
+    rows = [line.split(header.separator) for line in source if line.strip()]
+    if header.separator == "\t":
+        return all(len(row) == width for row in rows)
+    # Text has commas too, so it takes a column of numbers to tell.
+    return all(len(row) >= width for row in rows) and any(
+        all(row[place].strip().isdecimal() for row in rows) for place in (0, -1)
+    )
+
+
+def _header(lines: Lines, columns: Columns) -> _Header:
+    """The line that names the columns, below any title."""
     head = list(islice(lines, _HEAD))
     readings = [
-        (number, separator, next(csv.reader([line], delimiter=separator, skipinitialspace=True)))
+        _Header(number, separator, next(csv.reader([line], delimiter=separator, skipinitialspace=True)))
         for number, line in enumerate(head, 1)
         for separator in _NO_SEPARATOR + _SEPARATORS
         if line.strip() and (separator in line or separator == _NO_SEPARATOR)
     ]
     if not readings:
         raise InputError(f"{lines} is empty.")
+    wanted = {folded(name) for name in (*columns.text_names, *columns.others)}
 
-    def likeness(reading: tuple[int, str, list[str]]) -> tuple[int, bool]:
-        names = {folded(cell) for cell in reading[2]} - {""}
-        return sum(folded(column) in names for column in columns), len(names) > 1
+    def likeness(reading: _Header) -> tuple[int, bool]:
+        names = {folded(cell) for cell in reading.cells} - {""}
+        return len(wanted & names), len(names) > 1
 
-    number, separator, cells = max(readings, key=likeness)
-    _check_names(lines, columns, cells)
-    return number, separator, cells
-
-
-def _check_names(lines: Lines, columns: Sequence[str], names: Sequence[str]) -> None:
-    known = [name.strip() for name in names if name.strip()]
-    for column in columns:
-        if folded(column) not in map(folded, known):
-            shown = [repr(name[:40])[1:-1] for name in known[:30]]
-            hint = (
-                " The text is read from it unless --column names another." if column == DEFAULT_COLUMN else ""
-            )
-            raise InputError(f"{lines}: {unknown('column', column, shown)}{hint}")
+    best = max(readings, key=likeness)
+    if likeness(best)[0]:
+        return best
+    return _unnamed_header(lines, readings, may_be_absent=not (columns.text or columns.others))
 
 
-def json_rows(lines: Lines, columns: Sequence[str]) -> Iterator[Row]:
-    wanted = [folded(column) for column in columns]
-    names: dict[str, None] = {}
-    for number, line in enumerate(lines, 1):
-        if not line.strip():
-            continue
-        try:
-            record = json.loads(line)
-        except ValueError, RecursionError:
-            record = None
-        if not isinstance(record, dict):
-            raise InputError(f"{lines}, line {number}: not JSON Lines, where each line is one whole object.")
-        names |= dict.fromkeys(record)
-        values = {folded(key): value for key, value in record.items()}
-        cells = [record.get(column, values.get(key)) for column, key in zip(columns, wanted, strict=True)]
-        yield number, [_as_text(cell, lines, number) for cell in cells]
-        if number == _HEAD * 20:  # a mistyped key need not wait for the end of a large file
-            _check_names(lines, columns[:1], list(names))
-    if names:
-        _check_names(lines, columns, list(names))
+def _unnamed_header(lines: Lines, readings: Sequence[_Header], may_be_absent: bool) -> _Header:
+    """The header of a table with none of the expected names, which may have one column and no header."""
+    first, *rest = whole = [reading for reading in readings if reading.separator == _NO_SEPARATOR]
+    split = [reading for reading in readings if len(reading.cells) > 1]
+
+    def is_table(reading: _Header) -> bool:
+        below = sum(one.separator == reading.separator and one.line >= reading.line for one in split)
+        return below > 0.8 * sum(one.line >= reading.line for one in whole)
+
+    tables = [reading for reading in split if reading.line <= first.line + 5 and is_table(reading)]
+    for table in tables:
+        names = [cell.strip() for cell in table.cells if cell.strip()]
+        is_named = names and all(map(_NAME.fullmatch, names)) and not any(map(str.isdecimal, names[:-1]))
+        if is_named and (table.line == first.line or table.line < whole[-1].line):
+            return table
+    name = first.cells[0].strip()
+    if tables and tables[0].line == first.line:
+        raise InputError(
+            f"{lines} has no header: line {first.line} does not name its columns. "
+            f"Add one with a column {DEFAULT_COLUMN}, or end the name in .txt if each line is one sentence."
+        )
+    if not may_be_absent or _USUAL_NAME.fullmatch(folded(name)):
+        return first
+    if not _NAME.fullmatch(name) or is_smiles(name):
+        return _Header(0, _NO_SEPARATOR, [DEFAULT_COLUMN])
+    if " " not in name and 2 * sum(" " in one.cells[0] or is_smiles(one.cells[0]) for one in rest) > len(
+        rest
+    ):
+        return first
+    raise InputError(
+        f"{lines}, line {first.line}: {name!r} may be a header or text. If it is a header, give "
+        f"--column {name!r}. If not, add a first line that says {DEFAULT_COLUMN}."
+    )
 
 
-def _as_text(value: object, lines: Lines, number: int) -> str:
+def json_rows(lines: Lines, columns: Columns) -> Iterator[Row]:
+    """Items are numbered by their line in JSON Lines, and from 1 in plain JSON."""
+    unit, items = _json_items(lines, columns)
+    head = list(islice(items, _JSON_HEAD))
+    keys = dict.fromkeys(key for _, item in head if isinstance(item, dict) for key in item)
+    wanted = columns.among(keys or columns.text_names[:1], lines)
+    spellings = {folded(key): key for key in keys}
+    wanted = [column if column in keys else spellings.get(folded(column), column) for column in wanted]
+    for number, item in chain(head, items):
+        if not isinstance(item, dict):
+            item = {wanted[0]: item}
+        elif any(column not in item for column in wanted):
+            values = {folded(key): value for key, value in item.items()}
+            item = {column: values.get(folded(column)) for column in wanted}
+        yield number, [_as_text(item.get(column), f"{lines}, {unit} {number}") for column in wanted]
+
+
+def _json_items(lines: Lines, columns: Columns) -> tuple[str, Iterator[tuple[int, Any]]]:
+    """A file is JSON Lines if its first line is a whole value and more lines follow."""
+    filled = ((number, line) for number, line in enumerate(lines.of_any_length(), 1) if line.strip())
+    start = list(islice(filled, 2))
+    if not start:
+        raise InputError(f"{lines} is empty.")
+    if len(start) == 2 and _is_json(start[0][1]):
+        return "line", ((number, _decoded(line, lines, number)) for number, line in chain(start, filled))
+    return "item", enumerate(_listed(_decoded("".join(lines.of_any_length()), lines, 1), lines, columns), 1)
+
+
+def _is_json(line: str) -> bool:
+    try:
+        json.loads(line)
+    except ValueError, RecursionError:
+        return False
+    return True
+
+
+def _decoded(text: str, lines: Lines, first_line: int) -> Any:
+    try:
+        return json.loads(text.rstrip())
+    except json.JSONDecodeError as error:
+        problem = f"line {first_line + error.lineno - 1}: not JSON or JSON Lines ({error.msg})"
+    except ValueError, RecursionError:
+        problem = f"line {first_line}: the JSON nests too deeply, or a number is too long"
+    raise InputError(f"{lines}, {problem}.")
+
+
+def _listed(document: Any, lines: Lines, columns: Columns) -> list[Any]:
+    """The items of a plain JSON file: a list, an object with one, or an object with one for each column."""
+    if not isinstance(document, dict):
+        return document if isinstance(document, list) else [document]
+    lists = {key: value for key, value in document.items() if isinstance(value, list)}
+    if not lists:
+        return [document]
+    of_text = [one for one in lists.values() if any(isinstance(item, str | dict) for item in one)]
+    is_named = not {folded(name) for name in columns.text_names}.isdisjoint(map(folded, lists))
+    if len(of_text) <= 1 and not (is_named and columns.others):
+        return of_text[0] if of_text else []
+    spellings = {folded(key): key for key in lists}
+    keys = [spellings[folded(column)] for column in columns.among(lists, lines)]
+    if len({len(lists[key]) for key in keys}) > 1:
+        raise InputError(f"{lines}: the lists {' and '.join(keys)} differ in length.")
+    return [dict(zip(keys, row, strict=True)) for row in zip(*(lists[key] for key in keys), strict=True)]
+
+
+def _as_text(value: object, place: str) -> str:
     if isinstance(value, list | dict):
-        raise InputError(f"{lines}, line {number}: found a list or an object where text should be.")
+        raise InputError(f"{place}: found a list or an object where text should be.")
     text = "" if value is None else str(value)
+    if len(text) > limits.LINE_CHARACTERS:
+        raise InputError(f"{place}: a sentence may have {limits.LINE_CHARACTERS:,} characters at most.")
     try:
         text.encode()
     except UnicodeEncodeError:
-        raise InputError(f"{lines}, line {number}: a \\u escape gives only half of a character.") from None
+        raise InputError(f"{place}: a \\u escape gives only half of a character.") from None
     return text

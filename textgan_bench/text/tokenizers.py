@@ -1,95 +1,127 @@
-"""Text to token ids. Corpora, references and samples all pass through here."""
+"""The tokenizers, and the choice of one for a text that names none."""
 
 import re
-from array import array
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
 from functools import cache
-from itertools import chain, islice
+from itertools import islice
 from typing import Any
-from unicodedata import name, normalize
+from unicodedata import normalize
 
-import numpy as np
+import regex
 
-from textgan_bench.core.errors import InputError, unknown
-from textgan_bench.core.sentences import Sentences
-from textgan_bench.text import limits
+from textgan_bench.core.errors import unknown
+from textgan_bench.core.sentences import UNKNOWN
 
-_MARKER = "<(?:unk|pad|end)>"
-_CHARACTER = re.compile(f"{_MARKER}|.")
-_KEPT_WHOLE = re.compile(rf"{_MARKER}|(?<!\S)''(?!\S)")
+SENTENCES_TO_CHOOSE_BY = 5_000
+
+# Other ways to type a character, each with the plain one. Invisible characters have none.
+TYPOGRAPHY: dict[int, str] = {
+    ord(character): plain
+    for characters, plain in [
+        ("‘’‚‛ʼ´′", "'"),
+        ("“”„‟«»″", '"'),
+        ("‐‑‒–−", "-"),
+        ("—―", "--"),
+        ("…", "..."),
+        ("\xad\u200b\u200e\u200f\u2060\ufe0e\ufe0f\ufeff", ""),
+    ]
+    for character in characters
+} | {
+    code: normalize("NFKC", chr(code))
+    for code in (*range(0xFB00, 0xFB07), *range(0xFF10, 0xFF5B))  # ligatures and full-width forms
+    if chr(code).isalnum()
+}
+
+_UNSPACED_SCRIPTS = (
+    r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{Tibetan}"
+    r"\u3001-\u303f\u30fb\u30fc\uff01-\uff9f]"  # their punctuation
+)
+_UNSPACED = regex.compile(_UNSPACED_SCRIPTS)
+_SPACE_BESIDE_UNSPACED = regex.compile(f"(?<={_UNSPACED_SCRIPTS}) | (?={_UNSPACED_SCRIPTS})")
+
+_LETTER = rf"[[\p{{L}}\p{{N}}\p{{M}}\u200c\u200d]--{_UNSPACED_SCRIPTS}]"
+_CLITIC = "s|re|ve|ll|d|m"
+_WORD_OR_MARK = regex.compile(
+    rf"""
+    </?[a-z]{{1,8}}> | <\|[a-z_]{{1,20}}\|>
+    | (?:n't|'(?:{_CLITIC})) (?!{_LETTER})
+    | {_LETTER}++ (?: (?:[-_] | (?<=\d)[.,:](?=\d)) {_LETTER}++ )*+
+    | \.+ | -+ | @+ | \#+
+    | [\U0001f1e6-\U0001f1ff]{{1,2}}  # a flag; the rule below takes quadratic time on a row of them
+    | (?=\S)\X  # one character as a reader sees it, such as an emoji with its joiners
+    """,
+    regex.V1 | regex.VERBOSE,
+)
+_NEGATION = re.compile(r"(?<=\w)(?=n't\b)")
+_SPACED_APOSTROPHE = re.compile(rf"(?<=\w) ['’] ?(?=(?:{_CLITIC}|t)\b)")
+
+_SYMBOL = "<(?:unk|pad|end)>"
+_CHARACTER = re.compile(f"{_SYMBOL}|.")
+_ATOM = re.compile(rf"{_SYMBOL}|\[[^\[\]\s]+\]|Cl|Br|%\d\d|\S")
+_SMILES = re.compile(r"(?=[A-Za-z\[*])(?:\[[^\[\]]+\]|Cl|Br|[BCNOPSFIbcnops\d()=#$:/\\.%*+-])++")
+
+_KEPT_FROM_NLTK = re.compile(rf"{_SYMBOL}|(?<!\S)''(?!\S)")
 _CLOSERS = "])}>\"'»”’"
-_UNSPACED_SCRIPTS = ("CJK", "HIRAGANA", "KATAKANA", "THAI", "LAO", "KHMER", "MYANMAR", "TIBETAN")
+_LINE_EDGE = "\n"
 
 
-class _Memo(dict):
-    """Like functools.cache, but a hit is a bare dictionary look-up, which `map` makes without Python code."""
+@dataclass(frozen=True)
+class Tokenizer:
+    """Splits a line in two steps, so that the slow one runs once for each different chunk."""
 
-    def __init__(self, compute: Callable[[str], Any]) -> None:
-        self.compute = compute
+    chunks: Callable[[str], Sequence[str]]
+    split: Callable[[str], Sequence[str]] = lambda chunk: (chunk,)
+    separator: str = " "  # printed between tokens
 
-    def __missing__(self, key: str) -> Any:
-        if len(self) >= limits.DISTINCT_WORDS:
-            raise InputError(
-                f"The text has more than {limits.DISTINCT_WORDS:,} different words, which is the limit. "
-                "For strings that are not words, use the tokenizer char."
-            )
-        self[key] = value = self.compute(key)
-        return value
+    def tokens(self, text: str) -> list[str]:
+        return [token for chunk in self.chunks(text) for token in self.split(chunk)]
 
 
-class Encoder:
-    """Numbers tokens as they appear, after the `known` ones. Of two that read alike, the later wins."""
-
-    def __init__(self, tokenizer: str, known: Sequence[str] = ()) -> None:
-        ways = {"nltk": self._nltk, "whitespace": self._whitespace, "char": self._characters}
-        if tokenizer not in ways:
-            raise unknown("tokenizer", tokenizer, ways)
-        self._ids_of = ways[tokenizer]
-        self.words = list(known)
-        self.ids = _Memo(self._add)
-        self.ids.update((word, number) for number, word in enumerate(known))
-        self._inner = _Memo(lambda piece: self._piece(piece, first=False, last=False))
-        self._last = _Memo(lambda piece: self._piece(piece, first=False, last=True))
-        self._first = _Memo(lambda piece: self._piece(piece, first=True, last=False))
-
-    def encode(self, texts: Iterable[str]) -> Sentences:
-        ids, offsets = array("i"), array("q", [0])
-        for text in texts:
-            ids.extend(self._ids_of(text))
-            offsets.append(len(ids))
-        return Sentences(np.frombuffer(ids, np.int32), np.frombuffer(offsets, np.int64))
-
-    def _add(self, word: str) -> int:
-        self.words.append(word)
-        return len(self.words) - 1
-
-    def _whitespace(self, text: str) -> Iterator[int]:
-        return map(self.ids.__getitem__, chunks_of(text))
-
-    def _characters(self, text: str) -> Iterator[int]:
-        """Case is kept: in a molecule, C and c are different atoms."""
-        return map(self.ids.__getitem__, _CHARACTER.findall(" ".join(normalize("NFC", text).split())))
-
-    def _nltk(self, text: str) -> Iterable[int]:
-        """NLTK's rules stop at a space, except at a line's two ends, so each piece is split only once."""
-        chunks = chunks_of(text)
-        tail = len(chunks) - 1
-        while tail > 0 and not chunks[tail].strip(_CLOSERS):  # a full stop before these still ends the line
-            tail -= 1
-        if tail <= 0:
-            return self._piece(" ".join(chunks), first=True, last=True)
-        return chain(
-            self._first[chunks[0]],
-            chain.from_iterable(map(self._inner.__getitem__, chunks[1:tail])),
-            self._last[" ".join(chunks[tail:])],
-        )
-
-    def _piece(self, piece: str, first: bool, last: bool) -> tuple[int, ...]:
-        return tuple(self.ids[token] for token in _nltk_tokens(piece, first, last))
-
-
-def chunks_of(text: str) -> list[str]:
+def between_spaces(text: str) -> list[str]:
     return normalize("NFC", text.lower()).split()
+
+
+def _word_chunks(text: str) -> list[str]:
+    """Tokenised text has `don ' t` or `don 't`, which are first put together again."""
+    if "'" in text or "’" in text:
+        text = _SPACED_APOSTROPHE.sub("'", " ".join(text.lower().split()))
+    return between_spaces(text)
+
+
+def words_and_marks(chunk: str) -> list[str]:
+    if chunk.isascii() and chunk.isalnum():
+        return [chunk]
+    plain = chunk.translate(TYPOGRAPHY).replace("`", "'").replace("''", '"')
+    return _WORD_OR_MARK.findall(_NEGATION.sub(" ", normalize("NFC", plain)))
+
+
+def _mixed_tokens(chunk: str) -> list[str]:
+    """Nothing is printed between these tokens, so those of spaced scripts end in a space of their own."""
+    return [
+        token if token in (UNKNOWN, "_") or _UNSPACED.match(token) else f"{token} "
+        for token in words_and_marks(chunk)
+    ]
+
+
+def _characters(text: str) -> list[str]:
+    text = " ".join(normalize("NFC", text).split())
+    if not text.isascii():
+        text = _SPACE_BESIDE_UNSPACED.sub("", text).replace("’", "'")
+    return _CHARACTER.findall(text)
+
+
+def _nltk_chunks(text: str) -> list[str]:
+    """NLTK's rules stop at a space except at a line's two ends, so the chunks there are marked."""
+    chunks = between_spaces(text)
+    if not chunks:
+        return chunks
+    last = len(chunks) - 1
+    while last > 0 and not chunks[last].strip(_CLOSERS):  # a full stop before these still ends the line
+        last -= 1
+    chunks[last:] = [" ".join(chunks[last:]) + _LINE_EDGE]
+    chunks[0] = _LINE_EDGE + chunks[0]
+    return chunks
 
 
 @cache
@@ -99,20 +131,59 @@ def _nltk_tokenizer() -> Any:
     return NLTKWordTokenizer()
 
 
-def _nltk_tokens(piece: str, first: bool, last: bool) -> list[str]:
-    """The piece is in lower case, which frees X to stand for a neighbour and K for what must stay whole."""
-    tokenizer = _nltk_tokenizer()
-    if piece.isalnum() and not any(rule.search(f"{piece} ") for rule in tokenizer.CONTRACTIONS2):
-        return [piece]
-    whole = iter(_KEPT_WHOLE.findall(piece))
-    masked = _KEPT_WHOLE.sub("<K>", piece)
-    tokens = tokenizer.tokenize(("" if first else "X ") + masked + ("" if last else " X"))
+def nltk_tokens(chunk: str) -> list[str]:
+    """The chunk is in lower case, so X can stand for a neighbouring word and K for what must stay whole."""
+    tokenizer, text = _nltk_tokenizer(), chunk.strip(_LINE_EDGE)
+    if text.isalnum() and not any(rule.search(f"{text} ") for rule in tokenizer.CONTRACTIONS2):
+        return [text]
+    whole = iter(_KEPT_FROM_NLTK.findall(text))
+    before = "" if chunk.startswith(_LINE_EDGE) else "X "
+    after = "" if chunk.endswith(_LINE_EDGE) else " X"
+    tokens = tokenizer.tokenize(before + _KEPT_FROM_NLTK.sub("<K>", text) + after)
     spaced = re.sub("< K >", lambda _: next(whole), " ".join(tokens))
     return [token for token in spaced.split() if token != "X"]
 
 
-def default_tokenizer(texts: Iterable[str]) -> str:
-    """NLTK's, unless most letters of the first sentences are of scripts with no spaces between words."""
-    letters = [character for text in islice(texts, 500) for character in text[:200] if character.isalpha()]
-    unspaced = sum(name(letter, "").startswith(_UNSPACED_SCRIPTS) for letter in letters)
-    return "char" if 2 * unspaced > len(letters) else "nltk"
+TOKENIZERS = {
+    "words": Tokenizer(_word_chunks, words_and_marks),
+    "mixed": Tokenizer(_word_chunks, _mixed_tokens, separator=""),
+    "nltk": Tokenizer(_nltk_chunks, nltk_tokens),
+    "whitespace": Tokenizer(between_spaces),
+    "char": Tokenizer(_characters, separator=""),
+    "smiles": Tokenizer(_ATOM.findall, separator=""),
+}
+
+
+def get_tokenizer(name: str) -> Tokenizer:
+    if name not in TOKENIZERS:
+        raise unknown("tokenizer", name, TOKENIZERS)
+    return TOKENIZERS[name]
+
+
+def is_smiles(text: str) -> bool:
+    return _SMILES.fullmatch("".join(text.split())) is not None
+
+
+def choose_tokenizer(real_text: Iterable[str]) -> tuple[str, str]:
+    """A tokenizer's name and the reason for it, from the first sentences of the real text."""
+    texts = [text[:200] for text in islice(real_text, SENTENCES_TO_CHOOSE_BY)]
+    joined = " ".join(texts)
+    if "C" in joined and sum(map(is_smiles, texts)) >= 0.9 * len(texts):
+        return "smiles", "the lines are molecules"
+    if not joined.isascii():
+        letters = "".join(filter(str.isalpha, joined))
+        unspaced = len(_UNSPACED.findall(letters))
+        if 2 * unspaced > len(letters):
+            return "char" if unspaced == len(letters) else "mixed", "the script has no spaces between words"
+    if _is_list_of_names(texts):
+        return "char", "the lines are single words or names"
+    return "words", "the lines are sentences"
+
+
+def _is_list_of_names(texts: Sequence[str]) -> bool:
+    """Nearly every line is one word, or there are many short lines whose words seldom come back."""
+    lines = [between_spaces(text) for text in texts]
+    if sum(len(line) == 1 for line in lines) >= 0.9 * len(lines):
+        return True
+    words = [word for line in lines for word in line]
+    return len(lines) >= 20 and len(words) <= 3 * len(lines) and len(set(words)) > 0.7 * len(words)

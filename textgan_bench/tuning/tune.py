@@ -63,7 +63,7 @@ def tune(
     plain: bool = False,
     results: Path | None = None,
     data_dir: Path | None = None,
-    **data: str | None,
+    **data: str | int | None,
 ) -> Tuning:
     """Search, then write the suite file. `data` overrides keys of the suite's data section."""
     loaded, chosen = load_suite(suite, **data), choose_device(device)

@@ -10,6 +10,7 @@ from textgan_bench.cli.options import (
     ColumnOption,
     DataDirOption,
     LabelColumnOption,
+    MaxLengthOption,
     TokenizerOption,
 )
 
@@ -47,6 +48,7 @@ def show(
     column: ColumnOption = None,
     label_column: LabelColumnOption = None,
     tokenizer: TokenizerOption = None,
+    max_length: MaxLengthOption = None,
     data_dir: DataDirOption = None,
 ) -> None:
     """Print sizes, lengths, vocabulary, unknown-word rate, overlap between the splits and a few lines."""
@@ -54,7 +56,9 @@ def show(
     from textgan_bench.core.task import open_task
     from textgan_bench.report.tables.layout import printable
 
-    loaded = load_suite(suite, column=column, label_column=label_column, tokenizer=tokenizer)
+    loaded = load_suite(
+        suite, column=column, label_column=label_column, tokenizer=tokenizer, max_length=max_length
+    )
     dataset = open_task(loaded, data_dir).dataset
     title = f"{loaded.name}: {loaded.description}" if loaded.description else loaded.name
     for line in (title, "", *_split_table(dataset), "", *_facts(dataset)):
@@ -62,7 +66,7 @@ def show(
 
 
 def _split_table(dataset: Dataset) -> Iterator[str]:
-    from textgan_bench.text.summary import summarise
+    from textgan_bench.report.data_summary import summarise
 
     summaries = summarise(dataset)
     splits = summaries.values()
@@ -85,7 +89,7 @@ def _split_table(dataset: Dataset) -> Iterator[str]:
 
 
 def _facts(dataset: Dataset) -> Iterator[str]:
-    from textgan_bench.text.summary import class_sizes, first_lines
+    from textgan_bench.report.data_summary import class_sizes, first_lines
 
     vocabulary = dataset.vocabulary
     if dataset.tokenizer:
@@ -98,5 +102,7 @@ def _facts(dataset: Dataset) -> Iterator[str]:
         yield "Training classes: " + ", ".join(f"{name} ({size:,})" for name, size in classes.items())
     yield f"Digest: {dataset.digest[:12]}"
     yield from dataset.notes
+    if dataset.untrainable:
+        yield f"`run` will refuse this data. {dataset.untrainable}"
     yield ""
     yield from first_lines(dataset, 5)

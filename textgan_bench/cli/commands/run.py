@@ -15,11 +15,13 @@ from textgan_bench.cli.options import (
     DeviceOption,
     EagerOption,
     LabelColumnOption,
+    MaxLengthOption,
     MethodsOption,
     PlainOption,
     ResultsOption,
     TokenizerOption,
 )
+from textgan_bench.core.errors import InputError
 
 
 def run(
@@ -59,6 +61,7 @@ def run(
     column: ColumnOption = None,
     label_column: LabelColumnOption = None,
     tokenizer: TokenizerOption = None,
+    max_length: MaxLengthOption = None,
     results: ResultsOption = None,
     data_dir: DataDirOption = None,
 ) -> None:
@@ -87,7 +90,7 @@ def run(
             jobs=jobs,
             shard=shard,
             launcher=launcher,
-            slurm={key: value or True for key, _, value in (option.partition("=") for option in slurm or ())},
+            slurm=_sbatch_options(slurm or []),
             dry_run=dry_run,
             tensorboard=tensorboard,
             results=results,
@@ -95,6 +98,7 @@ def run(
             column=column,
             label_column=label_column,
             tokenizer=tokenizer,
+            max_length=max_length,
         )
     except KeyboardInterrupt:
         logging.getLogger(__name__).warning("Stopped. The same command goes on from the last checkpoints.")
@@ -109,6 +113,14 @@ def run(
     )
     if any(record.error for record in records):
         raise typer.Exit(1)
+
+
+def _sbatch_options(assignments: list[str]) -> dict[str, str | bool]:
+    options: dict[str, str | bool] = {}
+    for key, _, value in (assignment.partition("=") for assignment in assignments):
+        if options.setdefault(key, value or True) != (value or True):
+            raise InputError(f"--slurm gives {key} two values. Give it once.")
+    return options
 
 
 def register(app: typer.Typer) -> None:

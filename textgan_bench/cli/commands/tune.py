@@ -17,6 +17,7 @@ from textgan_bench.cli.options import (
     DeviceOption,
     EagerOption,
     LabelColumnOption,
+    MaxLengthOption,
     MethodsOption,
     PlainOption,
     ResultsOption,
@@ -52,6 +53,7 @@ def tune(
     column: ColumnOption = None,
     label_column: LabelColumnOption = None,
     tokenizer: TokenizerOption = None,
+    max_length: MaxLengthOption = None,
     results: ResultsOption = None,
     data_dir: DataDirOption = None,
 ) -> None:
@@ -75,6 +77,7 @@ def tune(
         column=column,
         label_column=label_column,
         tokenizer=tokenizer,
+        max_length=max_length,
     )
     print_rows([("Method", "Trial 0", "Best", "Trial", "Settings"), *map(_cells, tuning.rows)])
     log.info("These %s scores chose the settings, so they flatter them. To compare:", tuning.objective)

@@ -10,20 +10,21 @@ description: My corpus.
 extends: text
 
 data:
-  # UTF-8 files: .txt with a sentence on each line, .csv, .tsv or .jsonl. Paths start from this file's folder.
+  # UTF-8 files: .txt with a sentence on each line, .csv, .tsv, .json or .jsonl.
+  # Paths start from this file's folder.
   train: train.txt
   # A split that you leave out is drawn from the training file: a tenth of it, at most 10,000 sentences.
   # validation: validation.txt
   # test: test.txt
 
-  # For tables and JSON Lines: where the text and its class are, and which rows to keep.
+  # For tables and JSON: where the text and its class are, and which rows to keep.
   # column: text
   # label_column: sentiment
   # where: {language: en}
 
-  # nltk splits off punctuation, whitespace is for text that is already tokenised,
-  # and char is for text without spaces and for strings such as molecules.
-  # tokenizer: nltk
+  # By default the training text decides. words splits off punctuation, whitespace keeps a corpus's own
+  # tokens, char is for names and text without spaces, and smiles is for molecules.
+  # tokenizer: words
 
   # Words that are rarer in the training split, or beyond the most frequent ones, become <unk>.
   # min_count: 2

@@ -1,0 +1,88 @@
+"""What stands around the sentences of a file: separator lines, double spacing and quotes."""
+
+import json
+import re
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
+from itertools import pairwise
+
+from textgan_bench.core.errors import InputError
+
+_RULE_MARK = r"[-=*_#~+─━═—]"
+_RULE = re.compile(rf"{_RULE_MARK}{{3,}}")
+_BANNER = re.compile(
+    rf"(?:{_RULE_MARK}|[ \[])*+(?:generated )?(?:sample|sequence|output|example|generation|text|sentence)"
+    rf" ?#?\d++(?: ?(?:/|of) ?\d++)?(?:{_RULE_MARK}|[ \]:])*+",
+    re.IGNORECASE,
+)
+_DECORATION = re.compile(rf"{_RULE_MARK}{{2}}|\]$|\d:$")
+_LONG_RULE = 8  # a model that writes characters may come out with a shorter one
+_QUOTED = re.compile(r'"(?:[^"]|"")*+"')
+
+
+def is_separator(line: str) -> bool:
+    text = line.strip()
+    return bool(_RULE.fullmatch(text) or (_BANNER.fullmatch(text) and _DECORATION.search(text)))
+
+
+def between_separators(lines: Sequence[str], is_marker: Callable[[str], bool], name: str) -> list[str] | None:
+    """The samples between banners, rules or lines with only an end marker. None if there are none."""
+    places = [place for place, line in enumerate(lines) if is_separator(line)]
+    if not places:
+        places = [place for place, line in enumerate(lines) if is_marker(line.strip())]
+        # Where the marker also ends samples, a line with nothing else is an empty sample.
+        if len(places) < 2 or sum(lines[places[0]].strip() in line for line in lines) > len(places):
+            return None
+    before, *blocks, after = (
+        [line for line in lines[start + 1 : stop] if line.strip()]
+        for start, stop in pairwise([-1, *places, len(lines)])
+    )
+    separators = [lines[place].strip() for place in places]
+    numbered = all(map(_BANNER.fullmatch, separators))
+    if (numbered and not before) or max(map(len, [before, *blocks, after])) <= 1:
+        blocks = [*([before] if before else []), *blocks, *([after] if after or numbered else [])]
+        return [" ".join(block) for block in blocks]
+    for place, separator in zip(places, separators, strict=True):
+        if len(separator) >= _LONG_RULE and is_separator(separator):
+            raise InputError(
+                f"{name}, line {place + 1}: {separator[:40]!r} is a separator, but the lines around it may "
+                "be one sample or several. Remove the separators, and put one sample on each line."
+            )
+    return None
+
+
+def single_spaced(lines: Sequence[str]) -> list[str]:
+    """The lines without the blank ones at the end, or those that follow every sample. Others are samples."""
+    places = [place for place, line in enumerate(lines) if not line.isspace()]
+    steps = [stop - start for start, stop in pairwise(places)]
+    if not steps:
+        return list(lines[: places[0] + 1]) if places else []
+    [(step, times)] = Counter(steps).most_common(1)
+    is_regular = 2 * times >= len(steps) and sum(one % step == 0 for one in steps) >= 0.9 * len(steps)
+    if step == 1 or not is_regular or times + (len(lines) - places[-1] == step) < 2:
+        return list(lines[: places[-1] + 1])
+    kept = [""] * (places[0] // step) + [lines[places[0]]]
+    for distance, place in zip(steps, places[1:], strict=True):
+        kept += [""] * (distance // step - 1) + [lines[place]]
+    return kept
+
+
+def all_quoted(lines: Iterable[str]) -> bool:
+    """Whether there are several lines, each of them one quoted cell."""
+    count = 0
+    for line in lines:
+        if line.strip() and not is_separator(line):
+            if unquoted(line) is line:
+                return False
+            count += 1
+    return count > 1
+
+
+def unquoted(line: str) -> str:
+    """The text of a line that is quoted as in CSV or JSON. Any other line is returned itself."""
+    text = line.strip()
+    if text.startswith('"') and "\\" in text:
+        with suppress(ValueError):
+            return json.loads(text).encode().decode()
+    return text[1:-1].replace('""', '"') if _QUOTED.fullmatch(text) else line
