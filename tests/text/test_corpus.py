@@ -51,7 +51,7 @@ def test_the_vocabulary_comes_from_the_training_split_alone(load, write):
     assert dataset.lexicon[4:] == ("c", "z")
     assert list(dataset.test) == [[5, 5, 5, 2]]
     assert dataset.vocabulary.padded(dataset.train).tolist() == [[3, 2, 2, 0], [1, 3, 2, 0]]
-    assert "Cut 2 sentences (1 validation, 1 test)" in dataset.notes[1]
+    assert "Cut 2 sentences (1 validation, 1 test)" in dataset.notes[0]
 
 
 def test_words_seen_once_are_kept_only_where_they_are_much_of_the_text(load):
@@ -65,7 +65,7 @@ def test_one_long_line_does_not_lengthen_every_batch(load):
     dataset = load("a.txt", as_text([*REVIEWS, "on " * 5000]))
     assert dataset.vocabulary.max_length == load("b.txt", as_text(REVIEWS)).vocabulary.max_length == 11
     assert max(len(text.split()) for text in all_texts(dataset)) == 5000
-    assert dataset.notes[1].startswith("Cut 1 sentence ")
+    assert dataset.notes[0].startswith("Cut 1 sentence ")
 
 
 def test_every_setting_that_changes_the_data_changes_the_digest(load):
@@ -110,6 +110,8 @@ def test_test_sentences_are_kept_out_of_training_with_their_classes(load, write)
 def test_validation_sentences_are_kept_out_of_training(load, write):
     dataset = load("a.txt", as_text(REVIEWS), validation=str(write("held.txt", as_text(REVIEWS[:8]))))
     assert sizes(dataset) == (36, 8, 4)
+    dataset = load("a.txt", as_text(REVIEWS), validation=str(write("most.txt", as_text(REVIEWS[:25]))))
+    assert sizes(dataset) == (44, 25, 4) and dataset.untrainable is None
 
 
 def test_loading_text_does_not_import_torch(write):

@@ -88,7 +88,7 @@ def test_filtered_and_empty_rows_are_counted(load):
         "reviews.csv", table(rows=[*ROWS, (0, " ", "bad")]), column="review", where={"mood": "Bad"}
     )
     assert len(all_texts(dataset)) == 32
-    assert dataset.notes[1:3] == ("Dropped 16 sentences: without mood = Bad.", "Dropped 1 sentence: empty.")
+    assert dataset.notes[:2] == ("Dropped 16 sentences: without mood = Bad.", "Dropped 1 sentence: empty.")
 
 
 def test_a_suite_saved_on_windows_finds_files_beside_it(write, load):

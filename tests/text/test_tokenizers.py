@@ -127,12 +127,12 @@ def test_printed_tokens_are_split_into_the_same_tokens(name, line):
     ],
 )
 def test_the_real_text_decides_the_tokenizer(lines, tokenizer):
-    assert choose_tokenizer(lines)[0] == tokenizer
+    assert choose_tokenizer(lines) == tokenizer
 
 
 @given(st.integers(0, 60))
 def test_english_stays_words_among_any_number_of_chinese_lines(copies):
-    name, _ = choose_tokenizer(["a cat naps", *["猫在睡觉"] * copies])
+    name = choose_tokenizer(["a cat naps", *["猫在睡觉"] * copies])
     assert [token.strip() for token in TOKENIZERS[name].tokens("a cat猫")] == ["a", "cat", "猫"]
 
 

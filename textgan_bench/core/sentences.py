@@ -164,6 +164,13 @@ class Dataset:
             digest.update(repr([vocabulary.tokens, *(split.lengths.tolist() for split in splits)]).encode())
         return cls(vocabulary, vocabulary.tokens, *splits, digest.hexdigest())
 
+    def all_notes(self) -> list[str]:
+        """What `run` and `score` say about the data."""
+        return [
+            *([f"Text is split with the tokenizer {self.tokenizer}."] if self.tokenizer else []),
+            *self.notes,
+        ]
+
     def decode(self, sentences: Sentences) -> list[str]:
         """Sentences as text, rare words included."""
         return [self.vocabulary.separator.join(self.lexicon[id] for id in ids) for ids in sentences]

@@ -108,7 +108,7 @@ def signed_scores(
             scores.append(_compute_on_device(chosen, inputs, task, device, eager, plain))
         else:
             scores.append(compute(chosen, inputs))
-    for note in dataset.notes:
+    for note in dataset.all_notes():
         log.info("%s", note)
     return scores, Columns({metric.name: metric.info() for metric in chosen})
 

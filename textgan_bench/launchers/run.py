@@ -91,7 +91,7 @@ def run(
         data_dir=Path(data_dir) if data_dir else None,
     )
     experiment = request.experiment(chosen)
-    for note in experiment.dataset.notes:
+    for note in experiment.dataset.all_notes():
         log.info("%s", note)
     mine = shard_of(request.jobs, experiment, *part)
     planned = [Planned(job.label, job.seed, state_of(job, experiment)) for job in mine]

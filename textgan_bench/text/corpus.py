@@ -31,13 +31,9 @@ def load_dataset(suite: Suite, data_dir: Path | None = None) -> Dataset:
 
 def _load(section: TextSection, files: dict[str, Lines]) -> Dataset:
     tally = Tally()
-    tokenizer: str | None = section.tokenizer
-    if tokenizer is None:
-        tokenizer, reason = choose_tokenizer(
-            text for text, _ in records(files["train"], section, "train", Tally())
-        )
-        tally[f"Split with the tokenizer {tokenizer}: {reason}."] = 1
-
+    tokenizer = section.tokenizer or choose_tokenizer(
+        text for text, _ in records(files["train"], section, "train", Tally())
+    )
     encoder = Encoder(get_tokenizer(tokenizer))
     marks: set[str] = set()
     classes: list[str] = []
@@ -100,8 +96,9 @@ def _not_held_out(
     """Which training sentences to keep, and why not to train if the test split leaves too few."""
     train = splits["train"]
     usable, problem = np.ones(len(train), bool), None
-    fewest = max(len(train) / 10, 1 if len(splits) == len(SPLITS) else FEWEST_SENTENCES)
-    for name in ("test", "validation"):
+    fewest = 1 if len(splits) == len(SPLITS) else FEWEST_SENTENCES
+    # No score is reported on validation text, so less of the training text is given up for it.
+    for name, least_share in (("test", 0.1), ("validation", 0.5)):
         if name not in splits:
             continue
         shared = usable & also_in(train, splits[name])
@@ -109,11 +106,13 @@ def _not_held_out(
         as_given = section.keep_overlap or (
             section.train.is_published and getattr(section, name).is_published
         )
-        if not as_given and left >= fewest:
+        if not as_given and left >= max(fewest, least_share * usable.sum()):
             usable &= ~shared
             tally[f"Kept {{n}} sentence{{s}} out of training: also in the {name} split."] = int(shared.sum())
         elif shared.any():
-            tally[f"Left {{n}} sentence{{s}} of the {name} split in the training text."] = int(shared.sum())
+            tally[f"The training text has {{n}} sentence{{s}} that the {name} split also has."] = int(
+                shared.sum()
+            )
             if name == "test" and not as_given:
                 problem = (
                     f"Only {left:,} of the {len(train):,} sentences in {files['train']} are not also in the "

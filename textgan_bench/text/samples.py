@@ -63,9 +63,7 @@ def dataset_from_files(
 ) -> Dataset:
     """References as they are: every sentence and word is kept, and nothing is cut or split."""
     tally = Tally()
-    if tokenizer is None:
-        tokenizer, reason = choose_tokenizer(_references(test, columns, Tally()))
-        tally[f"Split with the tokenizer {tokenizer}: {reason}."] = 1
+    tokenizer = tokenizer or choose_tokenizer(_references(test, columns, Tally()))
     encoder = Encoder(get_tokenizer(tokenizer))
     marks: set[str] = set()
     splits = dict.fromkeys(("train", "validation"), Sentences.from_lists([]))

@@ -164,20 +164,20 @@ def is_smiles(text: str) -> bool:
     return _SMILES.fullmatch("".join(text.split())) is not None
 
 
-def choose_tokenizer(real_text: Iterable[str]) -> tuple[str, str]:
-    """A tokenizer's name and the reason for it, from the first sentences of the real text."""
+def choose_tokenizer(real_text: Iterable[str]) -> str:
+    """The name of the tokenizer that suits the first sentences of the real text."""
     texts = [text[:200] for text in islice(real_text, SENTENCES_TO_CHOOSE_BY)]
     joined = " ".join(texts)
     if "C" in joined and sum(map(is_smiles, texts)) >= 0.9 * len(texts):
-        return "smiles", "the lines are molecules"
+        return "smiles"
     if not joined.isascii():
         letters = "".join(filter(str.isalpha, joined))
         unspaced = len(_UNSPACED.findall(letters))
         if 2 * unspaced > len(letters):
-            return "char" if unspaced == len(letters) else "mixed", "the script has no spaces between words"
+            return "char" if unspaced == len(letters) else "mixed"
     if _is_list_of_names(texts):
-        return "char", "the lines are single words or names"
-    return "words", "the lines are sentences"
+        return "char"
+    return "words"
 
 
 def _is_list_of_names(texts: Sequence[str]) -> bool:
