@@ -7,9 +7,12 @@ from pathlib import Path
 from time import perf_counter
 from typing import NamedTuple, NoReturn
 
+import numpy as np
+
 from textgan_bench.core.files import write_atomically
 from textgan_bench.core.metric import Metric, MetricInputs, Sampler
 from textgan_bench.core.score import Frontier, Score
+from textgan_bench.core.sentences import Sentences
 from textgan_bench.evaluation.frontier import frontier_signature, measure_frontier
 from textgan_bench.evaluation.sample_files import has_samples, write_samples, write_sketches
 from textgan_bench.evaluation.scores import compute
@@ -92,11 +95,16 @@ def score_run(record: Record, job: Job, experiment: Experiment) -> None:
 def score_first_row(record: Record, folder: Path, experiment: Experiment) -> None:
     """The same for the row that a table starts with: the oracle, or held-out text."""
     oracle = oracle_sampler(experiment.oracle, experiment.device)
-    inputs = metric_inputs(oracle or Sampler(lambda n, _: experiment.dataset.validation[:n]), experiment)
+    inputs = metric_inputs(oracle or _held_out(experiment.dataset.validation), experiment)
     slots = _slots([metric for metric in experiment.metrics if "run" not in metric.needs])
     _fill(record, slots, experiment.axes if oracle else [], {FINAL: Scorer(inputs)}, [record])
     if not has_samples(folder, inputs.evaluation):
         write_samples(folder, inputs)
+
+
+def _held_out(validation: Sentences) -> Sampler:
+    """Validation sentences as if a model had written them. Shuffled, since a file may be sorted."""
+    return Sampler.of(validation[np.random.default_rng(0).permutation(len(validation))])
 
 
 def is_scored(record: Record, job: Job, experiment: Experiment) -> bool:
