@@ -34,7 +34,6 @@ class MLE(LanguageModelMethod):
 
     name = "mle"
     aliases = ("rnnlm",)
-    baseline = True
     search_space = {"pretrain_rate": Range(3e-4, 3e-2, log=True), "dropout": Range(0.0, 0.6)}
 
     Settings = PretrainingSettings

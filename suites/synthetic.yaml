@@ -7,7 +7,6 @@ metrics:
   - nll_test
   - nll_test_best
   - nll_sum_best
-  - jsd
   - jsd_token
   - frontier_gain
   - parameters

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from textgan_bench.core.metric import Metric as Metric
     from textgan_bench.core.metric import MetricInputs as MetricInputs
     from textgan_bench.core.metric import UndefinedError as UndefinedError
+    from textgan_bench.core.score import Failure as Failure
     from textgan_bench.core.sentences import Dataset as Dataset
     from textgan_bench.core.sentences import Sentences as Sentences
     from textgan_bench.core.sentences import Vocabulary as Vocabulary
@@ -43,6 +44,7 @@ _HOMES = {
     ".core.settings": "AdversarialSettings GeneratorSettings PretrainingSettings RewardSettings Settings "
     "Count Rate Share Size",
     ".core.metric": "Measurement Metric MetricInputs UndefinedError",
+    ".core.score": "Failure",
     ".core.sentences": "Dataset Sentences Vocabulary",
     ".core.task": "Task",
     ".tasks.corpus": "CorpusTask",

@@ -54,7 +54,6 @@ def test_a_better_score_at_one_temperature_is_not_a_win(results):
     store_seeds(results, "seqgan", {"nll_oracle": [8, 8.1, 8.21], "nll_test": [9, 9.1, 9.21]})
     sentences = judged(results)
     assert sentences[0].startswith("No method is shown to beat MLE")
-    assert any("better on NLL oracle, but worse on NLL test" in sentence for sentence in sentences)
 
 
 def test_sketches_stand_beside_their_sentences(results, cli, tmp_path):

@@ -59,7 +59,7 @@ def test_the_test_is_paired_by_seed(tmp_path):
     store_seeds(tmp_path, "seqgan", {"nll_test": [6.9, 8.89, 10.91]})
     store_seeds(tmp_path, "cot", {"nll_test": [10.91, 6.9, 8.89]})
     table = rows(tmp_path)
-    assert [table[name].cells["nll_test"].verdict for name in ("SeqGAN", "CoT")] == [1, 0]
+    assert [table[name].cells["nll_test"].p_value < 0.05 for name in ("SeqGAN", "CoT")] == [True, False]
 
 
 def test_more_methods_ask_for_stronger_evidence(tmp_path):
@@ -69,8 +69,17 @@ def test_more_methods_ask_for_stronger_evidence(tmp_path):
     for label in "abc":
         store_seeds(tmp_path, label, {"nll_test": [8, 9, 10]})
     among_four = rows(tmp_path)["SeqGAN"].cells["nll_test"]
-    assert (alone.verdict, among_four.verdict) == (1, 0)
+    assert alone.p_value < 0.05 < among_four.p_value
     assert among_four.p_value == pytest.approx(4 * alone.p_value)
+
+
+def test_rows_that_are_not_tested_ask_for_no_stronger_evidence(tmp_path):
+    store_seeds(tmp_path, "mle", {"nll_test": [9, 9, 9]}, conditions={"width": 32})
+    store_seeds(tmp_path, "seqgan", {"nll_test": [7, 6, 5.9]})
+    alone = rows(tmp_path)["SeqGAN"].cells["nll_test"].p_value
+    store(tmp_path, "one-seed", 0, {"nll_test": 8})
+    store_seeds(tmp_path, "wider", {"nll_test": [8, 9, 10]}, conditions={"width": 64})
+    assert rows(tmp_path)["SeqGAN"].cells["nll_test"].p_value == alone
 
 
 def test_rows_with_another_signature_are_not_tested(tmp_path):
@@ -93,7 +102,7 @@ def test_gain_is_over_the_selected_baseline_of_the_same_seed(tmp_path):
     table = rows(tmp_path)
     gain = table["SeqGAN"].cells["frontier_gain"]
     assert gain.values == pytest.approx({0: -0.5, 1: -0.51, 2: -0.52})
-    assert gain.verdict == -1  # though it is above the baseline's overfitted final checkpoint
+    assert table["SeqGAN"].verdict == "undecided"  # it lies between the baseline's two checkpoints
     assert table["MLE"].mean("frontier_gain") < -1
     assert table["Oracle"].mean("frontier_gain") == pytest.approx(5)
     assert rows(tmp_path, "selected")["MLE"].mean("frontier_gain") == 0

@@ -88,7 +88,6 @@ class Method(Plugin):
 
     starts_from: ClassVar[tuple[type[Method], ...]] = ()  # what `fit` asks `run.pretrained` for
     likelihood: ClassVar[Literal["exact", "estimated"]] = "exact"  # of `log_prob`, if there is one
-    baseline: ClassVar[bool] = False  # whether tables judge the other methods against this one
     conservative: ClassVar[bool] = False  # also scored at temperature 2/3, in a starred row
     search_space: ClassVar[dict[str, Range | list[Any]]] = {}
 

@@ -10,7 +10,7 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from textgan_bench.core.plugin import Plugin, require_one_of
-from textgan_bench.core.score import Aspect, Better, MetricInfo, Need, Training, Unit
+from textgan_bench.core.score import Aspect, Better, Failure, MetricInfo, Need, Training, Unit
 from textgan_bench.core.sentences import Dataset, Sentences
 from textgan_bench.core.settings import Evaluation
 from textgan_bench.core.source import is_built_in, plugin_digest
@@ -125,6 +125,7 @@ class Metric(Plugin):
     needs: ClassVar[tuple[Need, ...]] = ("samples",)
     size_dependent: ClassVar[bool] = False  # whether it moves with the number of samples
     unit: ClassVar[Unit | None] = None
+    failure: ClassVar[Failure | None] = None  # for a sign of failure: how much of it is too much
     checkpoint: ClassVar[str | None] = None  # the weights to measure, whichever a table shows
     version: ClassVar[int] = 1  # raised with any change to a built-in metric's value
 
@@ -157,6 +158,8 @@ class Metric(Plugin):
         for attribute, choices in (("better", Better), ("measures", Aspect), ("unit", Unit)):
             require_one_of(cls, attribute, getattr(cls, attribute), (*get_args(choices), None))
         require_one_of(cls, "checkpoint", cls.checkpoint, ("final", "selected", "balanced", None))
+        if not isinstance(cls.failure, Failure | None):
+            raise TypeError(f"{cls.__name__}.failure must be a textgan_bench.Failure")
         if not isinstance(cls.needs, tuple):
             raise TypeError(f"{cls.__name__}.needs must be a tuple, such as ('samples',)")
         for need in cls.needs:

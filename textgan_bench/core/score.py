@@ -11,6 +11,14 @@ Need = Literal["samples", "train", "test", "likelihood", "oracle", "classes", "d
 Unit = Literal["seconds", "count"]
 
 
+class Failure(BaseModel):
+    """When a share, such as that of empty samples, is too far above real text's."""
+
+    wording: str  # such as "{:.0%} of its samples are empty"
+    tolerance: float | None = None  # a larger excess makes a row broken
+    strict_tolerance: float | None = None  # a larger one, over the baseline's too, keeps it from being better
+
+
 class MetricInfo(BaseModel):
     """What a table needs to know about a metric. Records hold it, so that reading them imports no plugin."""
 
@@ -20,6 +28,7 @@ class MetricInfo(BaseModel):
     needs: tuple[Need, ...] = ()
     size_dependent: bool = False
     unit: Unit | None = None
+    failure: Failure | None = None
 
     @property
     def direction(self) -> int:
@@ -53,6 +62,11 @@ class Frontier(BaseModel):
     temperatures: list[float]
     quality: list[float]
     coverage: list[float]
+
+    @property
+    def usual_point(self) -> int:
+        """The place of temperature 1, or else of the nearest."""
+        return min(range(len(self.temperatures)), key=lambda place: abs(self.temperatures[place] - 1))
 
 
 class Curve(BaseModel):

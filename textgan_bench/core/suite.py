@@ -1,7 +1,7 @@
 """Suites: the data, methods, metrics and settings of one comparison, read from YAML."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from importlib.resources import files
 from pathlib import Path
 from typing import Annotated, Any, Literal
@@ -15,6 +15,7 @@ from textgan_bench.core.yaml_files import read_yaml
 BUILT_IN = Path(str(files("textgan_bench.suites")))
 YAML_SUFFIXES = (".yaml", ".yml")
 EVERY_METHOD = "all"
+DEFAULT_BASELINE, DEFAULT_CRITERION = "mle", "frontier_gain"
 
 Name = Annotated[str, Field(min_length=1, max_length=200)]
 
@@ -62,6 +63,8 @@ class SuiteFile(Layer):
     methods: list[Entry] | None = None
     metrics: list[str] | None = None
     frontier: tuple[str, str] | None = None
+    criterion: Name | None = None
+    baseline: Name | None = None
     budgets: dict[Budget, Layer] = {}
 
 
@@ -78,6 +81,9 @@ class Suite:
     path: Path | None = None  # the user's file that it was opened from; None for a built-in suite
     added_metrics: tuple[str, ...] = ()  # from --metric
     frontier: tuple[str, ...] = ()  # the quality axis and the coverage axis, in place of the task's
+    criterion: str = DEFAULT_CRITERION  # the metric that decides each row's verdict
+    baseline: str = DEFAULT_BASELINE  # the label of the row that the others are judged against
+    data_options: dict[str, Any] = field(default_factory=dict)  # the keys of `data` that the caller set
 
     def layers(self, budget: Budget) -> Iterator[Layer]:
         """Later layers win: each file's budget over its own values, and each file over what it extends."""
@@ -111,7 +117,8 @@ def load_suite(source: str | Path, **data: Any) -> Suite:
         base, key = file_suite(path)
         suite = _read(BUILT_IN / "bases" / f"{base}.yaml", ())
         suite = replace(suite, name=path.name, description="", data=suite.data | {key: str(path)})
-    merged = suite.data | {key: value for key, value in data.items() if value is not None}
+    options = {key: value for key, value in data.items() if value is not None}
+    suite, merged = replace(suite, data_options=options), suite.data | options
     folders = dict.fromkeys(merged, Path()) | suite.data_folders
     return replace(suite, data=merged, data_folders=folders, path=None if _is_built_in(path) else path)
 
@@ -166,4 +173,6 @@ def _read(path: Path, children: tuple[Path, ...]) -> Suite:
         metrics=tuple(map(located, file.metrics or ())) or base.metrics,
         files=(*base.files, file),
         frontier=tuple(map(located, file.frontier or ())) or base.frontier,
+        criterion=located(file.criterion) if file.criterion else base.criterion,
+        baseline=file.baseline or base.baseline,
     )

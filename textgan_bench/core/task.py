@@ -30,7 +30,10 @@ class Task(Plugin):
     """Where a suite's data comes from, and how models of it are judged."""
 
     metrics: ClassVar[tuple[MetricName, ...]] = ()  # the columns of a suite that names none
-    failure_metrics: ClassVar[tuple[MetricName, ...]] = ()  # signs of a broken model, measured in any suite
+    failure_metrics: ClassVar[tuple[MetricName, ...]] = (  # signs of a broken model, measured in any suite
+        *("empty_rate", "cut_rate", "repeat_rate", "copy_rate"),
+        *("near_copy_rate", "length_distance", "disorder"),
+    )
     sample_metrics: ClassVar[tuple[MetricName, ...]] = ()  # what `score` measures by default
     frontier: ClassVar[tuple[MetricName, MetricName]]  # the quality axis and the coverage axis
     sample_columns: tuple[str, ...] = ()  # set by `score`: where to look for the text in a table of samples
@@ -67,10 +70,18 @@ class Task(Plugin):
         raise InputError(f"The task {self.name} cannot read other tools' samples.")
 
     def columns(self) -> list[Metric]:
-        """The suite's metrics or else the task's, then any that the user added, then the signs of failure."""
-        return find_metrics(
-            [*(self.suite.metrics or self.metrics), *self.suite.added_metrics, *self.failure_metrics]
-        )
+        """The suite's metrics or else the task's, its criterion, the user's, and the signs of failure."""
+        listed = self.suite.metrics or self.metrics
+        return find_metrics([*listed, type(self.criterion), *self.suite.added_metrics, *self.failure_metrics])
+
+    @cached_property
+    def criterion(self) -> Metric:
+        """The metric that decides each row's verdict."""
+        first, *others = find_metrics([self.suite.criterion])
+        if others or not first.info().is_ranked:
+            problem = "holds several metrics" if others else "does not rank models"
+            raise InputError(f"Suite {self.suite.name}, criterion: {self.suite.criterion} {problem}.")
+        return first
 
     def axes(self) -> list[Metric]:
         """The frontier's quality and coverage metrics, or none if the suite asks for no frontier."""

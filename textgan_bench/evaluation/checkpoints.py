@@ -13,7 +13,7 @@ from textgan_bench.core.files import write_atomically
 from textgan_bench.core.metric import Metric, MetricInputs, Sampler
 from textgan_bench.core.score import Frontier, Score
 from textgan_bench.core.sentences import Sentences
-from textgan_bench.evaluation.frontier import frontier_signature, measure_frontier
+from textgan_bench.evaluation.frontier import frontier_signature, measure_frontier, real_text_frontiers
 from textgan_bench.evaluation.sample_files import has_samples, write_samples, write_sketches
 from textgan_bench.evaluation.scores import compute
 from textgan_bench.planning.experiment import Experiment, Job
@@ -98,6 +98,8 @@ def score_first_row(record: Record, folder: Path, experiment: Experiment) -> Non
     inputs = metric_inputs(oracle or _held_out(experiment.dataset.validation), experiment)
     slots = _slots([metric for metric in experiment.metrics if "run" not in metric.needs])
     _fill(record, slots, experiment.axes if oracle else [], {FINAL: Scorer(inputs)}, [record])
+    if experiment.axes and not oracle:
+        record.frontiers = real_text_frontiers(experiment.axes, inputs, record.frontiers)
     if not has_samples(folder, inputs.evaluation):
         write_samples(folder, inputs)
 

@@ -3,9 +3,12 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from textgan_bench.core.metric import Metric, MetricInputs, Parameters, sign, temperature_text
+import numpy as np
+
+from textgan_bench.core.metric import Metric, MetricInputs, Parameters, Sampler, sign, temperature_text
 from textgan_bench.core.score import Frontier
 from textgan_bench.evaluation.scores import compute
+from textgan_bench.results.record import Checkpoint
 
 
 def frontier_signature(axes: Sequence[Metric], inputs: MetricInputs) -> str:
@@ -43,6 +46,25 @@ def measure_frontier(axes: Sequence[Metric], inputs: MetricInputs) -> Frontier |
         quality=qualities,
         coverage=coverages,
     )
+
+
+def real_text_frontiers(
+    axes: Sequence[Metric], inputs: MetricInputs, stored: dict[Checkpoint, Frontier]
+) -> dict[Checkpoint, Frontier]:
+    """The one point that a faithful model would have: real text, with rare words unknown and long lines cut.
+
+    Coverage moves with the number of samples, so training sentences make up for a small validation split.
+    """
+    dataset, n = inputs.dataset, inputs.evaluation.frontier_samples
+    held_out = dataset.validation.evenly(n)
+    parts = [held_out, dataset.train.evenly(n - len(held_out))] if len(held_out) < n else [held_out]
+    text = dataset.vocabulary.trimmed(np.concatenate([dataset.vocabulary.padded(part) for part in parts]))
+    evaluation = inputs.evaluation.model_copy(update={"temperatures": (1.0,)})
+    real = replace(inputs, model=Sampler.of(text), evaluation=evaluation)
+    if "final" in stored and stored["final"].signature == frontier_signature(axes, real):
+        return stored
+    point = measure_frontier(axes, real)
+    return {"final": point} if point else {}
 
 
 def _points(inputs: MetricInputs) -> list[MetricInputs]:

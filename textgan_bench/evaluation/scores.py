@@ -19,7 +19,7 @@ from textgan_bench.core.score import Score
 def compute(metrics: Iterable[Metric], inputs: MetricInputs, at_real_size: bool = True) -> dict[str, Score]:
     """Each metric's score, by name. One that is undefined here has no value, and a reason.
 
-    `at_real_size` also measures variety among as few samples as the row of real text has.
+    `at_real_size` also measures variety and repetition among as few samples as the row of real text has.
     """
     return {metric.name: _score(metric, inputs, at_real_size) for metric in metrics}
 
@@ -32,7 +32,7 @@ def _score(metric: Metric, inputs: MetricInputs, at_real_size: bool) -> Score:
         return Score(value=None, signature=signature, reason=str(error))
     if (
         at_real_size
-        and metric.info().is_variety
+        and (metric.info().is_variety or (metric.failure and metric.size_dependent))
         and 1 < len(inputs.dataset.validation) < details.get("samples", 0)
     ):
         with suppress(UndefinedError):

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from textgan_bench.core.source import digest
+from textgan_bench.core.task import find_metrics
 from textgan_bench.launchers.provenance import code_versions
 from textgan_bench.planning.experiment import Experiment, Job
 from textgan_bench.results.record import Record
@@ -27,7 +28,8 @@ def run_record(job: Job, experiment: Experiment, requested: datetime, quietly: b
         "settings": job.settings.model_dump(mode="json"),
         "overrides": dict(job.overrides),
         "likelihood": method.likelihood if method.can("log_prob") else "none",
-        "baseline": method.baseline,
+        "baseline": job.label == experiment.suite.baseline,
+        "method_option": job.method_option,
     }
     return open_record(experiment.folder(job), experiment, requested, fields, quietly)
 
@@ -52,6 +54,10 @@ def open_record(
             :12
         ],
         "metrics": [metric.name for metric in experiment.metrics],
+        "added_metrics": [metric.name for metric in find_metrics(suite.added_metrics)],
+        "criterion": experiment.task.criterion.name,
+        "baseline_label": suite.baseline,
+        "data_options": suite.data_options,
         "metric_info": stored.get("metric_info", {}) | described,
         "budget": experiment.budget,
         "data": data,

@@ -14,7 +14,13 @@ from textgan_bench.core.metric import (
     UndefinedError,
     cached_on_owner,
 )
+from textgan_bench.core.score import Failure
 from textgan_bench.core.sentences import Dataset, Sentences
+
+
+def measured_share(share: float, samples: int) -> Measurement:
+    """A share of so many samples, with its standard error."""
+    return Measurement(share, {"samples": samples, "spread": (share * (1 - share) / samples) ** 0.5})
 
 
 class _Rate(Metric):
@@ -22,7 +28,7 @@ class _Rate(Metric):
 
     def measure(self, inputs: MetricInputs) -> Measurement:
         samples = inputs.samples()
-        return Measurement(float(self.share(samples, inputs.dataset)), {"samples": len(samples)})
+        return measured_share(float(self.share(samples, inputs.dataset)), len(samples))
 
     @abstractmethod
     def share(self, samples: Sentences, dataset: Dataset) -> SupportsFloat: ...
@@ -32,6 +38,7 @@ class Copied(_Rate):
     """The share of samples that are a training sentence."""
 
     name, needs = "copy_rate", ("samples", "train")
+    failure = Failure(wording="{:.0%} of its samples are copied", tolerance=0.15, strict_tolerance=0.01)
 
     def share(self, samples: Sentences, dataset: Dataset) -> SupportsFloat:
         originals = _training_sentences(dataset)
@@ -42,6 +49,7 @@ class Empty(_Rate):
     """The share of samples with no token."""
 
     name = "empty_rate"
+    failure = Failure(wording="{:.0%} of its samples are empty", tolerance=0.1)
 
     def share(self, samples: Sentences, dataset: Dataset) -> SupportsFloat:
         return np.mean(samples.lengths == 0)
@@ -51,6 +59,7 @@ class Repeated(_Rate):
     """The share of samples that repeat an earlier one."""
 
     name, size_dependent = "repeat_rate", True
+    failure = Failure(wording="{:.0%} of its samples are repeats", tolerance=0.2)
 
     def share(self, samples: Sentences, dataset: Dataset) -> SupportsFloat:
         return 1 - len(set(_as_bytes(samples))) / len(samples)
@@ -63,6 +72,7 @@ class Unknown(_Rate):
     """
 
     name = "unknown_rate"
+    failure = Failure(wording="{:.0%} of its words are unknown", tolerance=0.25)
 
     def share(self, samples: Sentences, dataset: Dataset) -> SupportsFloat:
         vocabulary = dataset.vocabulary
@@ -77,6 +87,7 @@ class Cut(_Rate):
     """The share of samples that reach the length limit."""
 
     name = "cut_rate"
+    failure = Failure(wording="{:.0%} of its samples never end", tolerance=0.1)
 
     def share(self, samples: Sentences, dataset: Dataset) -> SupportsFloat:
         if dataset.vocabulary.end is None:

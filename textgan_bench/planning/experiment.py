@@ -35,6 +35,7 @@ class Job:
     position: int = 0
     overrides: tuple[tuple[str, Any], ...] = ()  # what --set changed
     shared_settings: dict[str, Any] = field(default_factory=dict)  # those that must equal the baseline's
+    method_option: str | None = None  # what --method takes for this row
 
     def __str__(self) -> str:
         return f"{self.label}, seed {self.seed}"

@@ -1,7 +1,7 @@
 """From a suite and the user's choices to a list of runs, each with its resolved settings."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from textgan_bench.core.errors import InputError, unknown, validated
@@ -24,6 +24,7 @@ class Row:
     label: str
     method: type[Method]
     settings: Mapping[str, Any]  # from its entry in the suite
+    option: str | None = field(default=None, compare=False)  # what --method takes for it
 
     @property
     def names(self) -> list[str]:
@@ -93,7 +94,8 @@ def plan(
             row, settings, budget, [*(one.settings for one in suite.layers(budget)), asked]
         )
         for seed in range(seeds or suite.seeds(budget)):
-            jobs.append(Job(row.label, row.method, settings, seed, order.index(row.label), changed, shared))
+            place = order.index(row.label)
+            jobs.append(Job(row.label, row.method, settings, seed, place, changed, shared, row.option))
     return sorted(jobs, key=lambda job: job.seed)
 
 
@@ -121,7 +123,7 @@ def _rows(suite: Suite, methods: Sequence[str]) -> list[Row]:
         if not entry.method.endswith(".py") and not registry(Method).get(entry.method):
             raise unknown("method", entry.method, {*registry(Method).plugins, *by_label} - {entry.method})
         for method in find(Method, entry.method):
-            row = Row(entry.label or method.name, method, entry.settings)
+            row = Row(entry.label or method.name, method, entry.settings, entry.label or entry.method)
             if row.label in RESERVED_LABELS:
                 raise InputError(f"{row.label!r} cannot name a method: the harness uses that word itself.")
             if rows.setdefault(row.label, row) != row:

@@ -7,7 +7,7 @@ from textgan_bench.core.score import Frontier, Score
 from textgan_bench.results import statistics
 from textgan_bench.results.columns import Columns
 from textgan_bench.results.record import Checkpoint, Record
-from textgan_bench.results.selection import Series
+from textgan_bench.results.selection import Selection, Series
 
 
 @dataclass
@@ -15,16 +15,27 @@ class Cell:
     mean: float | None = None
     margin: float | None = None  # half the width of the 95% interval
     values: dict[int, float] = field(default_factory=dict)  # by seed
+    scores: dict[int, Score] = field(default_factory=dict)  # the same, each with its own details
     signature: str = ""
     reason: str | None = None  # why there is no value, for some seeds or for all
     details: dict[str, float] = field(default_factory=dict)
     estimated: bool = False
-    p_value: float | None = None  # against the baseline, corrected for the number of methods
-    verdict: int = 0  # 1 where it is significantly better than the baseline, -1 where worse
+    p_value: float | None = None  # against the baseline, corrected for the number of rows tested
+    verdict: int = 0  # its mark: 1 for better than the baseline, -1 for worse
 
 
 def frontier_of(record: Record, checkpoint: Checkpoint) -> Frontier | None:
     return record.frontiers.get(_stored(record, checkpoint))
+
+
+def seed_frontiers(series: Series, checkpoint: Checkpoint) -> list[Frontier]:
+    """The curves that were measured like the latest one."""
+    found = [frontier for record in series.newest_first if (frontier := frontier_of(record, checkpoint))]
+    return [
+        one
+        for one in found
+        if (one.signature, one.temperatures) == (found[0].signature, found[0].temperatures)
+    ]
 
 
 def _stored(record: Record, checkpoint: Checkpoint) -> Checkpoint:
@@ -57,6 +68,7 @@ def _pool(scores: dict[int, Score]) -> Cell:
             cell.reason = cell.reason or "it was scored with another signature"
         else:
             cell.values[seed], cell.signature = score.value, score.signature
+            cell.scores[seed] = score
             for name, value in score.details.items():
                 details.setdefault(name, []).append(value)
     if values := list(cell.values.values()):
@@ -65,11 +77,15 @@ def _pool(scores: dict[int, Score]) -> Cell:
     return cell
 
 
-def gain_cell(series: Series, baseline: Series | None, checkpoint: Checkpoint, columns: Columns) -> Cell:
+def gain_cell(
+    series: Series, selection: Selection, checkpoint: Checkpoint, against: Checkpoint = "selected"
+) -> Cell:
+    """The frontier gain over the baseline's run with the same seed, at its checkpoint `against`."""
     from textgan_bench.results.frontier_gain import frontier_gain  # brings NumPy
 
+    baseline = selection.baseline
     targets = {
-        record.seed: record.frontiers.get("selected")
+        record.seed: record.frontiers.get(against)
         for record in (baseline.finished.values() if baseline else ())
         if record.data == series.latest.data
     }
@@ -80,7 +96,7 @@ def gain_cell(series: Series, baseline: Series | None, checkpoint: Checkpoint, c
     for seed, record in records.items():
         frontier, target = frontier_of(record, checkpoint), targets.get(seed)
         if frontier and target:
-            gains[seed] = frontier_gain(frontier, target, columns)
+            gains[seed] = frontier_gain(frontier, target, selection.columns, real_coverage(selection, target))
         else:
             reason = (
                 "the baseline has no run with this seed and data"
@@ -89,3 +105,16 @@ def gain_cell(series: Series, baseline: Series | None, checkpoint: Checkpoint, c
             )
             gains[seed] = Score(value=None, signature="", reason=reason)
     return _pool(gains)
+
+
+def real_coverage(selection: Selection, baseline: Frontier) -> float | None:
+    """Where real text lies on the frontier's coverage axis. None if the task has an oracle instead.
+
+    Where no point of real text is stored, the baseline at temperature 1, which imitates it, stands in.
+    """
+    anchor = selection.anchor
+    if anchor is None or anchor.has_likelihood:
+        return None
+    real = anchor.latest.frontiers.get("final")
+    curve = real if real and real.coverage_metric == baseline.coverage_metric else baseline
+    return curve.coverage[curve.usual_point] if curve.coverage else None

@@ -3,6 +3,7 @@
 from textgan_bench.core.score import MetricInfo
 
 FRONTIER_GAIN = "frontier_gain"
+DISCRIMINATOR_AUC = "discriminator_auc"
 CRITERIA = ("grammaticality", "topicality", "overall")
 RATINGS = tuple(f"human_{criterion}" for criterion in CRITERIA)
 

@@ -3,13 +3,14 @@
 from typing import Any
 
 from textgan_bench.results.cells import Cell
-from textgan_bench.results.comparison import Comparison, Row
+from textgan_bench.results.comparison import Comparison
 from textgan_bench.results.published import published_entries
+from textgan_bench.results.rows import Row
 
 KEYS = (
     *("method", "metric", "mean", "low", "high", "seeds", "budget", "checkpoint", "source", "citation"),
     *("suite", "title", "versus_baseline", "p_value", "collapsed", "estimated", "failed_seeds", "reason"),
-    *("overrides", "earlier", "recipe", "signature", "agreement", "note"),
+    *("overrides", "earlier", "recipe", "signature", "agreement", "note", "verdict", "verdict_reason"),
 )
 
 
@@ -47,6 +48,8 @@ def _entry(comparison: Comparison, row: Row, metric: str, cell: Cell, failures: 
         "source": comparison.selection.source,
         "suite": comparison.selection.suite,
         "title": row.name,
+        "verdict": row.verdict,
+        "verdict_reason": row.reason,
         "versus_baseline": {1: "better", -1: "worse", 0: None}[cell.verdict],
         "p_value": cell.p_value,
         "collapsed": row.collapsed,

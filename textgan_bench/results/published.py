@@ -49,7 +49,7 @@ def published_entries(suite: str) -> list[dict[str, Any]]:
             "method": method,
             "metric": metric,
             "mean": float(figure.text),
-            **dict.fromkeys(["low", "high", "seeds", "budget", "checkpoint"]),
+            **dict.fromkeys(["low", "high", "seeds", "budget", "checkpoint", "verdict", "verdict_reason"]),
             "source": "published",
             "citation": f"{paper.citation}, {table.name}",
             "suite": suite,

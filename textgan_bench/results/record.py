@@ -7,6 +7,7 @@ from pydantic import BaseModel
 
 from textgan_bench.core.score import Frontier, MetricInfo, Score, Training
 from textgan_bench.core.settings import Budget
+from textgan_bench.core.suite import DEFAULT_BASELINE, DEFAULT_CRITERION
 
 FORMAT_VERSION = 2
 
@@ -33,7 +34,12 @@ class Record(BaseModel):
     settings: dict[str, Any] = {}
     overrides: dict[str, Any] = {}  # what --set changed
     likelihood: Literal["exact", "estimated", "none"] = "none"
-    baseline: bool = False  # whether other rows are judged against this one
+    baseline_label: str = DEFAULT_BASELINE  # the row that the suite judges the others against
+    criterion: str = DEFAULT_CRITERION  # the metric that it judges them by
+    baseline: bool = False  # whether this was that row when it was run
+    method_option: str | None = None  # what `run --method` takes for this row, if not its label
+    data_options: dict[str, Any] = {}  # the keys of the suite's `data` that the command line set
+    added_metrics: list[str] = []  # those among `metrics` that --metric asked for
     metrics: list[str] = []  # the suite's columns, in order
     metric_info: dict[str, MetricInfo] = {}
     training: Training = Training()

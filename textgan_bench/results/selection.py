@@ -21,7 +21,7 @@ REFERENCE = Path(str(files("textgan_bench.reference")))
 Source = Literal["run", "reference"]
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Series:
     """The seeds of one label with one recipe."""
 
@@ -33,6 +33,10 @@ class Series:
     def is_anchor(self) -> bool:
         """Whether this is the oracle or real text."""
         return self.latest.position < 0
+
+    @property
+    def has_likelihood(self) -> bool:
+        return self.latest.likelihood != "none"
 
     @property
     def finished(self) -> dict[Path, Record]:
@@ -66,6 +70,7 @@ class Selection:
     series: list[Series]
     other_budgets: list[str]
     hidden: list[str]  # the labels with runs on earlier data, which are not among the series
+    typed: str | None = None  # what names the suite in a command, if not its name
 
     @cached_property
     def columns(self) -> Columns:
@@ -81,13 +86,26 @@ class Selection:
     def current(self) -> list[Series]:
         return [series for series in self.series if not series.earlier]
 
-    @property
-    def has_oracle(self) -> bool:
-        return any(series.latest.likelihood != "none" for series in self.current if series.is_anchor)
+    @cached_property
+    def newest(self) -> Record:
+        """The record last asked for, which holds the suite as it now stands."""
+        return max((series.latest for series in self.series), key=_requested)
+
+    @cached_property
+    def anchor(self) -> Series | None:
+        return next((series for series in self.current if series.is_anchor), None)
 
     @property
+    def has_oracle(self) -> bool:
+        return self.anchor is not None and self.anchor.has_likelihood
+
+    @property
+    def baseline_label(self) -> str:
+        return self.newest.baseline_label
+
+    @cached_property
     def baseline(self) -> Series | None:
-        return next((series for series in self.current if series.latest.baseline), None)
+        return next((series for series in self.current if series.latest.label == self.baseline_label), None)
 
     def only(self, labels: list[str] | None) -> Selection:
         """These labels, with the oracle or real text. With none named, all."""
@@ -145,7 +163,8 @@ def find_runs(
 ) -> list[Selection]:
     """The user's runs, then the reference runs if they are asked for or the user has none."""
     records = suite.records()
-    own = select(records, budget, earlier=earlier)
+    if own := select(records, budget, earlier=earlier):
+        own = replace(own, typed=str(suite))
     if own and not reference:
         return [own]
     shipped = {} if suite.file else StoredSuite(REFERENCE, suite.name).records()

@@ -15,6 +15,17 @@ def _variance(values: Sequence[float]) -> float:
     return fsum((value - centre) ** 2 for value in values) / (len(values) - 1)
 
 
+def deviation(values: Sequence[float]) -> float:
+    return sqrt(_variance(values))
+
+
+def critical_t(count: int, level: float = LEVEL) -> float:
+    """The t that the mean of so many values must exceed, in a two-sided test."""
+    from scipy.special import stdtrit  # slow to import, and one seed needs none of it
+
+    return float(stdtrit(count - 1, 1 - level / 2))
+
+
 def _standard_error(values: Sequence[float]) -> float:
     return sqrt(_variance(values) / len(values))
 
@@ -25,9 +36,7 @@ def margin(values: Sequence[float]) -> float | None:
         return None
     if len(set(values)) == 1:
         return 0.0
-    from scipy.special import stdtrit  # slow to import, and one seed needs none of it
-
-    return float(stdtrit(len(values) - 1, 1 - LEVEL / 2)) * _standard_error(values)
+    return critical_t(len(values)) * _standard_error(values)
 
 
 def p_value(differences: Sequence[float]) -> float | None:

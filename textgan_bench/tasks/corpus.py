@@ -17,12 +17,12 @@ class CorpusTask(Task):
     name = "files"
     frontier = ("bleu4", "self_bleu4")
     metrics = ("nll_test", "bleu4", "self_bleu4", "frontier_gain")
-    failure_metrics = ("empty_rate", "repeat_rate", "unknown_rate", "cut_rate")
+    failure_metrics = (*Task.failure_metrics, "unknown_rate")
     # Those that take seconds and need no torch.
     sample_metrics = (
         *("bleu2", "bleu3", "bleu4", "bleu5", "self_bleu2", "self_bleu3", "self_bleu4", "self_bleu5"),
         *("novelty", "diversity", "fluency", "reverse_ppl", "distinct1", "distinct2", "distinct3"),
-        *("ms_jaccard", "copy_rate", *failure_metrics),
+        *("ms_jaccard", "copy_rate", "empty_rate", "repeat_rate", "unknown_rate", "cut_rate"),
     )
 
     Settings = TextSection

@@ -24,6 +24,7 @@ class OracleTask(Task):
     vocabulary: Vocabulary
     frontier = ("nll_oracle", "nll_test")
     metrics = ("nll_oracle", "nll_test", "frontier_gain", "parameters", "train_seconds")
+    failure_metrics = (*Task.failure_metrics, "likelihood_mismatch")
     sample_metrics = ("nll_oracle", "self_bleu4", "distinct1", "distinct2", "distinct3", "repeat_rate")
 
     class Settings(Settings):

@@ -6,11 +6,12 @@ from dataclasses import dataclass
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from textgan_bench.report.plots.curves import logged_metrics, plot_curves
-from textgan_bench.report.plots.frontiers import plot_frontier, seed_frontiers
+from textgan_bench.report.plots.frontiers import plot_frontier
 from textgan_bench.report.tables.comparisons import conditions, full_table
 from textgan_bench.report.tables.layout import Column, Table, Value, printable
 from textgan_bench.report.tables.notes import settings_text
 from textgan_bench.report.tables.verdict import verdict
+from textgan_bench.results.cells import seed_frontiers
 from textgan_bench.results.comparison import Comparison, compare
 from textgan_bench.results.record import Checkpoint
 from textgan_bench.results.selection import Series

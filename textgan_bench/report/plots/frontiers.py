@@ -17,20 +17,10 @@ from textgan_bench.report.plots.figures import (
     line_styles,
     render,
 )
-from textgan_bench.results.cells import frontier_of
+from textgan_bench.results.cells import seed_frontiers
 from textgan_bench.results.frontier_gain import smooth
 from textgan_bench.results.record import Checkpoint
-from textgan_bench.results.selection import Selection, Series
-
-
-def seed_frontiers(series: Series, checkpoint: Checkpoint) -> list[Frontier]:
-    """The curves that were measured like the latest one."""
-    found = [frontier for record in series.newest_first if (frontier := frontier_of(record, checkpoint))]
-    return [
-        one
-        for one in found
-        if (one.signature, one.temperatures) == (found[0].signature, found[0].temperatures)
-    ]
+from textgan_bench.results.selection import Selection
 
 
 def _draw(axes: Axes, frontiers: list[Frontier], style: dict[str, Any]) -> Line2D:

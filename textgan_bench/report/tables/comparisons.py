@@ -4,8 +4,9 @@ from textgan_bench.report.tables import layout, notes
 from textgan_bench.report.tables.layout import Column, Line, Section, Table, Value, metric_column
 from textgan_bench.report.tables.measured import SEEDS, decimals, measured_lines
 from textgan_bench.results.columns import RATINGS, Columns
-from textgan_bench.results.comparison import STAR, Comparison, Row
+from textgan_bench.results.comparison import Comparison
 from textgan_bench.results.published import Paper, PaperTable, load_papers
+from textgan_bench.results.rows import STAR, Row
 
 Shown = list[tuple[Comparison, list[Row]]]
 Quoted = list[tuple[Paper, list[PaperTable]]]

@@ -4,7 +4,7 @@ from textgan_bench.core.score import MetricInfo
 from textgan_bench.report.tables import layout
 from textgan_bench.report.tables.layout import Line, Value
 from textgan_bench.results.columns import FRONTIER_GAIN, RATINGS, Columns
-from textgan_bench.results.comparison import Row
+from textgan_bench.results.rows import Row
 
 SEEDS = "seeds"
 _BEST = "nll_test_best"

@@ -7,7 +7,8 @@ from textgan_bench.report.tables import layout
 from textgan_bench.report.tables.layout import Section
 from textgan_bench.report.tables.measured import SEEDS
 from textgan_bench.results.columns import FRONTIER_GAIN, RATINGS, Columns
-from textgan_bench.results.comparison import Comparison, Row
+from textgan_bench.results.comparison import Comparison
+from textgan_bench.results.rows import Row
 
 
 def listing(names: Iterable[str]) -> str:

@@ -3,7 +3,8 @@
 from textgan_bench.report.tables.notes import listing
 from textgan_bench.results.cells import Cell
 from textgan_bench.results.columns import FRONTIER_GAIN, Columns
-from textgan_bench.results.comparison import Comparison, Row
+from textgan_bench.results.comparison import Comparison
+from textgan_bench.results.rows import Row
 
 _BUDGETS = {
     "smoke": "The smoke budget only shows that the code runs. Its scores mean nothing.",

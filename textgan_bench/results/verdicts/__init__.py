@@ -1,0 +1,1 @@
+"""Whether each row of a comparison beats the baseline, and why."""
