@@ -31,10 +31,15 @@ if TYPE_CHECKING:
     from textgan_bench.core.settings import Size as Size
     from textgan_bench.core.task import Task as Task
     from textgan_bench.evaluation.files import score as score
+    from textgan_bench.evaluation.sampling import sample as sample
+    from textgan_bench.evaluation.stored_models import load_model as load_model
     from textgan_bench.launchers.run import run as run
+    from textgan_bench.report.documents import plot as plot
+    from textgan_bench.report.documents import report as report
     from textgan_bench.results.frame import load_results as load_results
     from textgan_bench.tasks.corpus import CorpusTask as CorpusTask
     from textgan_bench.tasks.oracle import OracleTask as OracleTask
+    from textgan_bench.tuning.tune import tune as tune
 
 # Names load on first use, so that commands which only read results never import torch.
 _HOMES = {
@@ -52,6 +57,10 @@ _HOMES = {
     ".results.frame": "load_results",
     ".launchers.run": "run",
     ".evaluation.files": "score",
+    ".evaluation.sampling": "sample",
+    ".evaluation.stored_models": "load_model",
+    ".report.documents": "plot report",
+    ".tuning.tune": "tune",
 }
 _HOME_OF = {name: home for home, names in _HOMES.items() for name in names.split()}
 __all__ = list(_HOME_OF)

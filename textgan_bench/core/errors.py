@@ -1,7 +1,8 @@
 """Errors that reach the user as one message."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from difflib import get_close_matches
+from importlib.util import find_spec
 from reprlib import Repr
 from typing import TYPE_CHECKING, Any, TypeVar, get_args
 
@@ -21,6 +22,17 @@ def unknown(kind: str, name: str, known: Iterable[str]) -> InputError:
     nearest = get_close_matches(name.lower(), choices, n=1)
     hint = f"Did you mean {nearest[0]!r}?" if nearest else f"Choose from: {', '.join(choices) or 'none'}."
     return InputError(f"Unknown {kind} {name!r}. {hint}")
+
+
+def require_choice(kind: str, value: object, choices: Collection[str]) -> None:
+    """Refuse a Python caller's value that the command's option would not take."""
+    if value not in choices:
+        raise unknown(kind, str(value), choices)
+
+
+def require_extra(user: str, extra: str, packages: Iterable[str]) -> None:
+    if not all(map(find_spec, packages)):
+        raise InputError(f'{user} needs an extra: pip install "textgan-bench[{extra}]".')
 
 
 def validated[Model: "BaseModel"](model: type[Model], values: Mapping[str, Any], where: str) -> Model:

@@ -9,7 +9,6 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from functools import cache
 from hashlib import file_digest
-from importlib.util import find_spec
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -32,13 +31,6 @@ class Pretrained(NamedTuple):
 
     def __str__(self) -> str:
         return f"{self.name}@{self.revision[:8]}"
-
-
-def require_extra(
-    user: str, extra: str = "pretrained", packages: tuple[str, ...] = ("transformers",)
-) -> None:
-    if not all(map(find_spec, packages)):
-        raise InputError(f'{user} needs an extra: pip install "textgan-bench[{extra}]".')
 
 
 def locate(name: str, weights: bool = True) -> Pretrained:

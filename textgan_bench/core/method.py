@@ -3,6 +3,7 @@
 from abc import abstractmethod
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar, Literal, NamedTuple, Protocol, Self, TypeVar
 
 import torch
@@ -13,6 +14,7 @@ from textgan_bench.core.plugin import Plugin, require_one_of
 from textgan_bench.core.sentences import Vocabulary
 
 Stage = TypeVar("Stage", bound="Method")
+type MethodName = str | Path | type[Method]  # an id, a label, a .py file or the class itself
 Losses = Tensor | dict[str, Tensor] | None
 
 

@@ -13,6 +13,7 @@ from pathlib import Path
 from types import ModuleType
 
 from textgan_bench.core.errors import InputError, unknown
+from textgan_bench.core.live_code import has_file
 from textgan_bench.core.plugin import Plugin
 from textgan_bench.core.source import digest, is_built_in, plugin_sources, sources
 
@@ -83,6 +84,24 @@ def find[Kind: Plugin](kind: type[Kind], reference: str) -> list[type[Kind]]:
     raise InputError(f"{reference} {_holds_none(kind)}")
 
 
+def given[Kind: Plugin](kind: type[Kind], plugin: object) -> type[Kind]:
+    """A class that a program hands over, checked as one from a file is."""
+    if not (isinstance(plugin, type) and issubclass(plugin, kind) and "name" in vars(plugin)):
+        raise InputError(
+            f"{plugin!r} is no {registry(kind).noun}: a subclass of {kind.__name__} with a `name`."
+        )
+    try:
+        plugin.check_declaration()
+    except TypeError as error:
+        raise InputError(f"{error}.") from None
+    registry(kind).refuse_clash(plugin)
+    if has_file(plugin):
+        return plugin
+    # Identities are cached by class, and a notebook's globals may have changed since the last call.
+    members = {"name": plugin.name, "__module__": plugin.__module__, "__doc__": plugin.__doc__}
+    return type(plugin.__name__, (plugin,), members)
+
+
 def in_file[Kind: Plugin](kind: type[Kind], reference: str) -> list[type[Kind]]:
     """The plugins of this kind that a .py file defines, if any."""
     path = Path(reference).expanduser().resolve()
@@ -112,7 +131,8 @@ def _holds_none(kind: type[Plugin]) -> str:
 
 
 def _origin(plugin: type[Plugin]) -> str:
-    return f"{Path(inspect.getfile(plugin)).resolve()} ({plugin.__qualname__})"
+    place = Path(inspect.getfile(plugin)).resolve() if has_file(plugin) else plugin.__module__
+    return f"{place} ({plugin.__qualname__})"
 
 
 def _plugins_in[Kind: Plugin](source: object, kind: type[Kind]) -> list[type[Kind]]:

@@ -8,6 +8,7 @@ from hashlib import sha256
 from importlib.resources import files
 from pathlib import Path
 
+from textgan_bench.core.live_code import has_file, live_code
 from textgan_bench.core.plugin import Plugin
 
 METHODS_PACKAGE = "textgan_bench.methods"
@@ -29,7 +30,12 @@ def plugin_sources(plugin: type[Plugin]) -> dict[Path, str]:
         for base in plugin.__mro__
         if issubclass(base, Plugin) and (not is_built_in(base) or base.__module__.startswith(METHODS_PACKAGE))
     ]
-    return sources(*(Path(inspect.getfile(base)) for base in lineage))
+    codes = sources(*(Path(inspect.getfile(base)) for base in lineage if has_file(base)))
+    if not all(map(has_file, lineage)) or "<locals>" in plugin.__qualname__:  # a closure's values count too
+        codes[Path("<live>")], named = live_code(plugin)
+        for other in named:
+            codes |= plugin_sources(other) if issubclass(other, Plugin) else {}
+    return codes
 
 
 def plugin_digest(plugin: type[Plugin]) -> str:

@@ -3,23 +3,55 @@
 import math
 from collections.abc import Callable, Iterator
 from functools import partial
+from pathlib import Path
 from typing import Literal
 
 import torch
 from torch import Tensor
 
 from textgan_bench.core.errors import InputError, unknown
-from textgan_bench.core.method import Method
+from textgan_bench.core.method import Method, MethodName
 from textgan_bench.core.registry import registry
 from textgan_bench.core.sentences import Vocabulary
-from textgan_bench.evaluation.stored_models import CPU
+from textgan_bench.evaluation.stored_models import CPU, stored_model
+from textgan_bench.nn.device import running_on
+from textgan_bench.results.record import Checkpoint
+from textgan_bench.results.store import results_folder
 from textgan_bench.text.encoding import Encoder
 from textgan_bench.text.tokenizers import TOKENIZERS
 from textgan_bench.training.samplers import CPU_SENTENCES, evaluating
 
 GAP = "_"
+COLDEST, HOTTEST = 0.001, 1000
 
 Draw = Callable[[int], list[str]]  # the lines to print for so many samples
+
+
+def sample(
+    suite: str | Path,
+    method: MethodName,
+    n: int = 10,
+    *,
+    temperature: float = 1.0,
+    seed: int | None = None,
+    sketch: bool = False,
+    label: str | None = None,
+    fill: str | None = None,
+    checkpoint: Checkpoint = "final",
+    budget: str | None = None,
+    plain: bool = False,
+    results: str | Path | None = None,
+) -> list[str]:
+    """Sentences from a stored run. `seed` chooses the run, by default the first, and seeds the draw."""
+    if n < 1:
+        raise InputError(f"The number of samples cannot be {n}; it is at least 1.")
+    if not COLDEST <= temperature <= HOTTEST:
+        raise InputError(f"The temperature cannot be {temperature}; it lies from {COLDEST} to {HOTTEST}.")
+    if sum([sketch, label is not None, fill is not None]) > 1:
+        raise InputError("Choose one of --sketch, --label and --fill.")
+    model, record = stored_model(str(suite), method, results_folder(results), budget, seed, checkpoint)
+    with running_on(CPU, plain=plain):
+        return list(sampled_lines(model, n, temperature, record.seed, sketch, label, fill))
 
 
 def sampled_lines(

@@ -1,17 +1,17 @@
-"""The stored model that `sample` draws from."""
+"""Finding a stored run, and loading its model."""
 
 import logging
 from pathlib import Path
 
 import torch
 
-from textgan_bench.core.errors import InputError, unknown, validated
-from textgan_bench.core.method import Method
-from textgan_bench.core.registry import find, registry
+from textgan_bench.core.errors import InputError, require_choice, unknown, validated
+from textgan_bench.core.method import Method, MethodName
+from textgan_bench.core.registry import find, given, registry
 from textgan_bench.core.suite import YAML_SUFFIXES, load_suite
-from textgan_bench.results.record import Record
+from textgan_bench.results.record import Checkpoint, Record
 from textgan_bench.results.selection import select
-from textgan_bench.results.store import DamagedFileError
+from textgan_bench.results.store import DamagedFileError, results_folder
 from textgan_bench.results.suites import StoredSuite
 from textgan_bench.training.weights import load_method, weights_path
 
@@ -20,10 +20,32 @@ CPU = torch.device("cpu")
 log = logging.getLogger(__name__)
 
 
+def load_model(
+    suite: str | Path,
+    method: MethodName,
+    *,
+    seed: int | None = None,
+    checkpoint: Checkpoint = "final",
+    budget: str | None = None,
+    results: str | Path | None = None,
+) -> Method:
+    """A stored run's trained model, on the CPU and with dropout off. It needs no corpus."""
+    model, _ = stored_model(str(suite), method, results_folder(results), budget, seed, checkpoint)
+    model.networks().eval()
+    return model
+
+
 def stored_model(
-    suite: str, reference: str, results: Path, budget: str | None, seed: int | None, checkpoint: str
+    suite: str, method: MethodName, results: Path, budget: str | None, seed: int | None, checkpoint: str
 ) -> tuple[Method, Record]:
     """The latest run of a label, id, alias or plugin file, at the highest budget where it has one."""
+    require_choice("checkpoint", checkpoint, ("final", "selected"))
+    if isinstance(method, str | Path):
+        reference = str(method)
+        in_file = find(Method, reference) if reference.endswith(".py") else []
+    else:
+        in_file = [given(Method, method)]
+        reference = method.name
     stored = StoredSuite.named(suite, results)
     records = {folder: record for folder, record in stored.records().items() if record.position >= 0}
     if not records:
@@ -31,7 +53,6 @@ def stored_model(
             f"There are no runs of {stored.name} in {results}. Make one with: "
             f"textgan-bench run {suite} --method {reference}"
         )
-    in_file = find(Method, reference) if reference.endswith(".py") else []
     label = _label(reference, in_file, list(records.values()), suite)
     folder, record = _run({at: one for at, one in records.items() if one.label == label}, budget, seed)
     log.info(
@@ -89,7 +110,7 @@ def _kind(record: Record, in_file: list[type[Method]], suite: str) -> type[Metho
             return kind
     raise InputError(
         f"The method {record.method} is not installed. If it is a plugin, name its file, "
-        f"as in --method ./{record.method}.py"
+        f"as in --method ./{record.method}.py, or give its class in Python."
     )
 
 

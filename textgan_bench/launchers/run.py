@@ -11,6 +11,7 @@ from typing import Any, Literal
 import torch
 
 from textgan_bench.core.errors import InputError, unknown
+from textgan_bench.core.method import MethodName
 from textgan_bench.core.settings import BUDGETS, Budget
 from textgan_bench.core.suite import load_suite
 from textgan_bench.launchers.forecast import Planned, expected_time, state_of
@@ -22,6 +23,7 @@ from textgan_bench.launchers.tensorboard import require_tensorboard
 from textgan_bench.nn.device import choose_device, is_plain
 from textgan_bench.nn.threads import CPU_THREADS
 from textgan_bench.planning.experiment import Experiment, Job, default_budget
+from textgan_bench.planning.plan import method_names
 from textgan_bench.planning.request import Request
 from textgan_bench.planning.schedule import parse_shard, shard_of
 from textgan_bench.results.store import results_folder
@@ -32,7 +34,7 @@ log = logging.getLogger(__name__)
 
 def run(
     suite: str | Path,
-    methods: Sequence[str] = (),
+    methods: MethodName | Sequence[MethodName] = (),
     *,
     budget: Budget | None = None,
     seeds: int | None = None,
@@ -81,7 +83,7 @@ def run(
     request = Request(
         suite=loaded,
         budget=budget or default_budget(chosen),
-        methods=(methods,) if isinstance(methods, str) else tuple(methods),
+        methods=method_names(methods),
         seeds=seeds,
         settings=dict(settings or {}),
         eager=eager,

@@ -1,12 +1,13 @@
 """From a suite and the user's choices to a list of runs, each with its resolved settings."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any
 
 from textgan_bench.core.errors import InputError, unknown, validated
-from textgan_bench.core.method import Method
-from textgan_bench.core.registry import find, registry
+from textgan_bench.core.method import Method, MethodName
+from textgan_bench.core.registry import find, given, registry
 from textgan_bench.core.settings import Budget, GeneratorSettings, PretrainingSettings, Settings
 from textgan_bench.core.suite import EVERY_METHOD, Entry, Suite
 from textgan_bench.core.yaml_files import parse_yaml
@@ -56,7 +57,7 @@ def parse_overrides(assignments: Sequence[str]) -> dict[str, Any]:
 def plan(
     suite: Suite,
     budget: Budget,
-    methods: Sequence[str] = (),
+    methods: Sequence[str | type[Method]] = (),
     seeds: int | None = None,
     overrides: Mapping[str, Any] | None = None,
 ) -> list[Job]:
@@ -107,23 +108,37 @@ def _shared_settings(row: Row, settings: Settings, budget: Budget, layers: list[
     values = PretrainingSettings.for_budget(budget)
     for sections in layers:
         values |= {key: value for key, value in sections.get(EVERY_METHOD, {}).items() if key in keys}
-    given = {key for sections in layers for key in row.values_in(sections)} | row.settings.keys()
-    values |= {key: getattr(settings, key) for key in keys if key in SIZES and key in given}
+    stated = {key for sections in layers for key in row.values_in(sections)} | row.settings.keys()
+    values |= {key: getattr(settings, key) for key in keys if key in SIZES and key in stated}
     return validated(PretrainingSettings, values, f"Settings of {row.label}").model_dump(include=keys)
 
 
-def _rows(suite: Suite, methods: Sequence[str]) -> list[Row]:
+def method_names(methods: MethodName | Sequence[MethodName]) -> tuple[str | type[Method], ...]:
+    """What a Python caller gave, as `plan` takes it."""
+    several = [methods] if isinstance(methods, str) or not isinstance(methods, Iterable) else methods
+    return tuple(str(one) if isinstance(one, str | Path) else given(Method, one) for one in several)
+
+
+def _rows(suite: Suite, methods: Sequence[str | type[Method]]) -> list[Row]:
     by_label = {entry.label or entry.method: entry for entry in suite.entries}
+
+    def rows_of(name: Entry | str | type[Method]) -> list[Row]:
+        if isinstance(name, type):
+            return [Row(name.name, name, {})]
+        entry = name if isinstance(name, Entry) else by_label.get(name, Entry(method=name))
+        if not entry.method.endswith(".py") and not registry(Method).get(entry.method):
+            raise unknown("method", entry.method, {*registry(Method).plugins, *by_label} - {entry.method})
+        return [
+            Row(entry.label or one.name, one, entry.settings, entry.label or entry.method)
+            for one in find(Method, entry.method)
+        ]
+
     names = [
         one for name in methods for one in (registry(Method).plugins if name == EVERY_METHOD else [name])
     ]
-    entries = [by_label.get(name, Entry(method=name)) for name in dict.fromkeys(names)] or suite.entries
     rows: dict[str, Row] = {}
-    for entry in entries:
-        if not entry.method.endswith(".py") and not registry(Method).get(entry.method):
-            raise unknown("method", entry.method, {*registry(Method).plugins, *by_label} - {entry.method})
-        for method in find(Method, entry.method):
-            row = Row(entry.label or method.name, method, entry.settings, entry.label or entry.method)
+    for name in names or suite.entries:
+        for row in rows_of(name):
             if row.label in RESERVED_LABELS:
                 raise InputError(f"{row.label!r} cannot name a method: the harness uses that word itself.")
             if rows.setdefault(row.label, row) != row:

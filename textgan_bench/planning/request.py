@@ -9,6 +9,7 @@ from typing import Any
 import torch
 
 from textgan_bench.core.errors import InputError
+from textgan_bench.core.method import Method
 from textgan_bench.core.settings import Budget
 from textgan_bench.core.suite import Suite
 from textgan_bench.core.task import open_task
@@ -22,7 +23,7 @@ class Request:
     suite: Suite
     budget: Budget
     store: StoredSuite
-    methods: tuple[str, ...] = ()
+    methods: tuple[str | type[Method], ...] = ()
     seeds: int | None = None
     settings: dict[str, Any] = field(default_factory=dict)
     eager: bool = False

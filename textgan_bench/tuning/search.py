@@ -9,15 +9,15 @@ import math
 from collections.abc import Callable, Collection
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from typing import Any
-
-import optuna
-from optuna.distributions import BaseDistribution, FloatDistribution, IntDistribution
+from typing import TYPE_CHECKING, Any
 
 from textgan_bench.core.errors import InputError, unknown, validated
 from textgan_bench.core.method import Method, Range
 from textgan_bench.core.score import Score
 from textgan_bench.planning.experiment import Job
+
+if TYPE_CHECKING:
+    from optuna.distributions import BaseDistribution
 
 RANDOM_TRIALS = 5  # before the sampler follows the scores; fixed, so that a longer search extends a shorter
 
@@ -61,6 +61,8 @@ class Space:
 
 
 def _distribution(method: type[Method], key: str) -> BaseDistribution:
+    from optuna.distributions import CategoricalDistribution, FloatDistribution, IntDistribution
+
     where, option = f"The search space of {method.name}", method.search_space[key]
     if key not in method.Settings.model_fields:
         raise InputError(f"{where}: {unknown('key', key, method.Settings.model_fields)}")
@@ -70,7 +72,7 @@ def _distribution(method: type[Method], key: str) -> BaseDistribution:
                 return IntDistribution(option.low, option.high, log=option.log)
             return FloatDistribution(option.low, option.high, log=option.log)
         if isinstance(option, list):  # by index, since Optuna takes only scalars as choices
-            return optuna.distributions.CategoricalDistribution(range(len(option)))
+            return CategoricalDistribution(range(len(option)))
     except ValueError as error:
         raise InputError(f"{where}, {key}: {error}") from None
     raise InputError(f"{where}, {key}: give a Range or a list of choices.")
@@ -80,6 +82,8 @@ def search(
     job: Job, space: Space, trials: int, score: Callable[[Job], Score], higher_is_better: bool
 ) -> tuple[Trial, Trial | None]:
     """Trial 0, which is the job as it stands, and the earliest of the best. None if every one failed."""
+    import optuna  # an extra, which `tune` has asked for by now
+
     optuna.logging.set_verbosity(optuna.logging.WARNING)
     study = optuna.create_study(sampler=optuna.samplers.TPESampler(seed=0, n_startup_trials=RANDOM_TRIALS))
 

@@ -7,15 +7,16 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from textgan_bench.core.errors import InputError
-from textgan_bench.core.method import Method
+from textgan_bench.core.errors import InputError, require_choice, require_extra
+from textgan_bench.core.live_code import has_file
+from textgan_bench.core.method import Method, MethodName
 from textgan_bench.core.registry import registry
-from textgan_bench.core.settings import Budget
+from textgan_bench.core.settings import BUDGETS, Budget
 from textgan_bench.core.suite import load_suite
 from textgan_bench.core.task import find_metrics
 from textgan_bench.nn.device import choose_device, is_plain
 from textgan_bench.planning.experiment import Experiment, Job, default_budget
-from textgan_bench.planning.plan import plan
+from textgan_bench.planning.plan import method_names, plan
 from textgan_bench.planning.request import Request
 from textgan_bench.results.store import results_folder
 from textgan_bench.results.suites import StoredSuite
@@ -51,29 +52,44 @@ class Tuning:
 
 
 def tune(
-    suite: str,
+    suite: str | Path,
     trials: int,
-    methods: Sequence[str] = (),
+    methods: MethodName | Sequence[MethodName] = (),
     *,
     objective: Objective | None = None,
-    output: Path | None = None,
+    output: str | Path | None = None,
     budget: Budget | None = None,
     device: str | None = None,
     eager: bool = False,
     plain: bool = False,
-    results: Path | None = None,
-    data_dir: Path | None = None,
+    results: str | Path | None = None,
+    data_dir: str | Path | None = None,
     **data: str | int | None,
 ) -> Tuning:
     """Search, then write the suite file. `data` overrides keys of the suite's data section."""
+    require_extra("Tuning", "tune", ("optuna",))
+    if trials < 1:
+        raise InputError(f"The number of trials cannot be {trials}; it is at least 1.")
+    require_choice("objective", objective or "ms_jaccard", METRIC_OF)
+    require_choice("budget", budget or "quick", BUDGETS)
+    named = method_names(methods)
+    if any(isinstance(one, type) and not has_file(one) for one in named):
+        raise InputError("Tuning writes a suite that names each method's file. Put the class in a file.")
     loaded, chosen = load_suite(suite, **data), choose_device(device)
     budget = budget or default_budget(chosen)
-    output = output or Path(f"{Path(loaded.name).stem}-tuned.yaml")
+    output = Path(output or f"{Path(loaded.name).stem}-tuned.yaml")
     check_output(output, loaded)
     store = StoredSuite.of(loaded, results_folder(results))
     plain = plain or is_plain()
     request = Request(
-        loaded, budget, store, tuple(methods), seeds=1, eager=eager, plain=plain, data_dir=data_dir
+        loaded,
+        budget,
+        store,
+        named,
+        seeds=1,
+        eager=eager,
+        plain=plain,
+        data_dir=Path(data_dir) if data_dir else None,
     )
     jobs = [replace(job, seed=SEED) for job in request.jobs]
     experiment = for_tuning(request.experiment(chosen))
@@ -88,7 +104,7 @@ def tune(
     for row in rows:
         keys.setdefault(row.job.method.name, set()).update(row.keys)
     description = f"{loaded.name}, tuned by {objective} with --trials {trials} --budget {budget}."
-    write_suite(output, suite, data, loaded, budget, [row.job for row in rows], keys, description)
+    write_suite(output, str(suite), data, loaded, budget, [row.job for row in rows], keys, description)
     return Tuning(rows, objective, budget, output)
 
 

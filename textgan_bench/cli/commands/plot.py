@@ -1,17 +1,12 @@
 """textgan-bench plot"""
 
-import logging
 from pathlib import Path
 from typing import Annotated, Literal
 
 from typer import Option, Typer
 
 from textgan_bench.cli.options import CheckpointOption, ResultsOption, StoredBudgetOption, SuiteOption
-from textgan_bench.cli.stored_runs import open_comparisons
-from textgan_bench.core.errors import InputError
-from textgan_bench.core.files import write_atomically
-
-log = logging.getLogger(__name__)
+from textgan_bench.report import documents
 
 
 def plot(
@@ -33,21 +28,17 @@ def plot(
     results: ResultsOption = None,
 ) -> None:
     """Draw training curves or temperature frontiers."""
-    form = output.suffix.lower().removeprefix(".")
-    if form not in ("png", "svg", "pdf"):
-        raise InputError(f"{output} should end in .png, .svg or .pdf.")
-    if metric and kind == "frontier":
-        raise InputError("--metric goes with --kind curves. A frontier has two metrics of its own.")
-    selection = open_comparisons(suite, results, budget, checkpoint)[0].selection.only(methods)
-
-    from textgan_bench.report.plots.curves import plot_curves
-    from textgan_bench.report.plots.frontiers import plot_frontier
-
-    if kind == "curves":
-        write_atomically(output, plot_curves(selection, metric, progress, form))
-    else:
-        write_atomically(output, plot_frontier(selection, checkpoint, form))
-    log.info("Wrote %s", output)
+    documents.plot(
+        suite,
+        output,
+        kind=kind,
+        metric=metric,
+        x=progress,
+        methods=methods or (),
+        checkpoint=checkpoint,
+        budget=budget,
+        results=results,
+    )
 
 
 def register(app: Typer) -> None:

@@ -7,7 +7,7 @@ from typing import Annotated
 from typer import Argument, Option, Typer
 
 from textgan_bench.cli.options import ResultsOption, StoredBudgetOption, SuiteOption
-from textgan_bench.cli.stored_runs import open_comparisons, print_table
+from textgan_bench.report.stored_runs import open_comparisons, print_table
 
 log = logging.getLogger(__name__)
 

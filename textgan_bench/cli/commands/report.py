@@ -1,6 +1,5 @@
 """textgan-bench report"""
 
-import logging
 from pathlib import Path
 from typing import Annotated
 
@@ -14,11 +13,7 @@ from textgan_bench.cli.options import (
     StoredBudgetOption,
     SuiteOption,
 )
-from textgan_bench.cli.stored_runs import open_comparisons
-from textgan_bench.core.errors import InputError
-from textgan_bench.core.files import write_atomically
-
-log = logging.getLogger(__name__)
+from textgan_bench.report import documents
 
 
 def report(
@@ -31,14 +26,15 @@ def report(
     results: ResultsOption = None,
 ) -> None:
     """Write one page with the verdict, tables, plots, samples and settings."""
-    if output.suffix.lower() not in (".html", ".htm"):
-        raise InputError(f"{output} should end in .html.")
-    comparisons = open_comparisons(suite, results, budget, checkpoint, reference=reference)
-
-    from textgan_bench.report.html.page import page
-
-    write_atomically(output, page(comparisons, published))
-    log.info("Wrote %s", output)
+    documents.report(
+        suite,
+        output,
+        checkpoint=checkpoint,
+        published=published,
+        reference=reference,
+        budget=budget,
+        results=results,
+    )
 
 
 def register(app: Typer) -> None:

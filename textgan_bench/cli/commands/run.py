@@ -70,9 +70,9 @@ def run(
     if os.environ.get("OMP_NUM_THREADS") == "1" or os.cpu_count() == 1:
         os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
 
-    from textgan_bench.cli.stored_runs import print_table
     from textgan_bench.launchers import run as launch
     from textgan_bench.planning.plan import parse_overrides
+    from textgan_bench.report.stored_runs import print_table
     from textgan_bench.results.store import results_folder
     from textgan_bench.results.suites import StoredSuite
 

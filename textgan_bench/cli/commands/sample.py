@@ -12,9 +12,6 @@ from textgan_bench.cli.options import (
     StoredBudgetOption,
     SuiteOption,
 )
-from textgan_bench.core.errors import InputError
-
-COLDEST, HOTTEST = 0.001, 1000
 
 
 def sample(
@@ -37,21 +34,25 @@ def sample(
     data_dir: DataDirOption = None,  # taken so that run's options can be reused; the weights hold the words
 ) -> None:
     """Print sentences from a stored run. Needs no corpus."""
-    if not COLDEST <= temperature <= HOTTEST:
-        raise InputError(f"The temperature cannot be {temperature}; it lies from {COLDEST} to {HOTTEST}.")
-    if sum([sketch, label is not None, fill is not None]) > 1:
-        raise InputError("Choose one of --sketch, --label and --fill.")
-
-    from textgan_bench.evaluation.sampling import sampled_lines
-    from textgan_bench.evaluation.stored_models import CPU, stored_model
-    from textgan_bench.nn.device import running_on
+    from textgan_bench.evaluation import sampling
     from textgan_bench.report.tables.layout import printable
-    from textgan_bench.results.store import results_folder
 
-    model, record = stored_model(suite, method, results_folder(results), budget, seed, checkpoint)
-    with running_on(CPU, plain=plain):
-        for line in sampled_lines(model, n, temperature, record.seed, sketch, label, fill):
-            print(printable(line))
+    lines = sampling.sample(
+        suite,
+        method,
+        n,
+        temperature=temperature,
+        seed=seed,
+        sketch=sketch,
+        label=label,
+        fill=fill,
+        checkpoint=checkpoint,
+        budget=budget,
+        plain=plain,
+        results=results,
+    )
+    for line in lines:
+        print(printable(line))
 
 
 def register(app: Typer) -> None:

@@ -15,7 +15,7 @@ from textgan_bench.cli.options import (
     StoredBudgetOption,
     SuiteOption,
 )
-from textgan_bench.cli.stored_runs import open_comparisons
+from textgan_bench.report.stored_runs import open_comparisons
 
 log = logging.getLogger(__name__)
 

@@ -2,7 +2,6 @@
 
 import logging
 import shlex
-from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
@@ -24,7 +23,6 @@ from textgan_bench.cli.options import (
     TokenizerOption,
 )
 from textgan_bench.cli.rows import print_rows
-from textgan_bench.core.errors import InputError
 
 if TYPE_CHECKING:
     from textgan_bench.tuning.tune import Tuned
@@ -58,8 +56,6 @@ def tune(
     data_dir: DataDirOption = None,
 ) -> None:
     """Give every method equally many trials, and write a suite."""
-    if find_spec("optuna") is None:
-        raise InputError('Tuning needs an extra: pip install "textgan-bench[tune]".')
     from textgan_bench.tuning import tune as runner
 
     tuning = runner.tune(

@@ -3,7 +3,8 @@
 import json
 from contextlib import suppress
 
-from textgan_bench.core.hub import Pretrained, require_extra
+from textgan_bench.core.errors import require_extra
+from textgan_bench.core.hub import Pretrained
 from textgan_bench.core.metric import Measurement, MetricInputs, UndefinedError
 from textgan_bench.metrics.pretrained.outputs import PretrainedMetric
 

@@ -1,11 +1,13 @@
 """What the metrics of this folder share: each different text passes through a model once."""
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, ClassVar
 
 import numpy as np
 
-from textgan_bench.core.hub import Pretrained, locate, require_extra
+from textgan_bench.core.errors import require_extra
+from textgan_bench.core.hub import Pretrained, locate
 from textgan_bench.core.metric import Metric, MetricInputs, UndefinedError, cached_on_owner
+from textgan_bench.core.score import Need
 from textgan_bench.core.sentences import Sentences
 from textgan_bench.core.spelling import written_texts
 
@@ -16,7 +18,7 @@ if TYPE_CHECKING:
 class PretrainedMetric(Metric):
     """A metric that reads samples and real text alike through one pretrained model."""
 
-    needs = ("samples", "test", "device")
+    needs: ClassVar[tuple[Need, ...]] = ("samples", "test", "device")
 
     def model_name(self, inputs: MetricInputs) -> str:
         return inputs.evaluation.language_model
@@ -27,7 +29,7 @@ class PretrainedMetric(Metric):
 
     def source(self, inputs: MetricInputs) -> Pretrained:
         # A missing extra is an error, not a dash: a stored dash would outlast the installation.
-        require_extra(f"The metric {self.name}")
+        require_extra(f"The metric {self.name}", "pretrained", ["transformers"])
         return locate(self.model_name(inputs))
 
     def parameters(self, inputs: MetricInputs) -> dict[str, object]:

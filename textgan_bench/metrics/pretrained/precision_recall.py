@@ -11,20 +11,24 @@ VARIANCE_KEPT = 0.9
 MOST = 4000  # texts on each side, as in the paper
 
 
-class Precision(PretrainedMetric):
-    """The share of samples that lie among real text, in a model's features. Needs the pretrained extra."""
-
-    name, better, measures, size_dependent = "precision", "higher", "quality", True
+class _ShareInside(PretrainedMetric):
+    better, size_dependent = "higher", True
 
     def parameters(self, inputs: MetricInputs) -> Parameters:
         n = min(inputs.evaluation.samples, len(inputs.dataset.test), MOST)
         return super().parameters(inputs) | {"k": NEIGHBOURS, "n": n}
 
+
+class Precision(_ShareInside):
+    """The share of samples that lie among real text, in a model's features. Needs the pretrained extra."""
+
+    name, measures = "precision", "quality"
+
     def measure(self, inputs: MetricInputs) -> Measurement:
         return Measurement.mean_of(_samples_and_real_inside(inputs)[0])
 
 
-class Recall(Precision):
+class Recall(_ShareInside):
     """The share of real text that lies among the samples, in those features. Needs the pretrained extra."""
 
     name, measures = "recall", "coverage"

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from textgan_bench.report.plots.curves import logged_metrics, plot_curves
+from textgan_bench.report.plots.figures import file_content
 from textgan_bench.report.plots.frontiers import plot_frontier
 from textgan_bench.report.tables.comparisons import conditions, full_table
 from textgan_bench.report.tables.layout import Column, Table, Value, printable
@@ -42,13 +43,13 @@ def _plots(comparison: Comparison) -> dict[str, str]:
     """Each plot's SVG in base 64, by its description."""
     selection, plots = comparison.selection, {}
     if any(seed_frontiers(series, comparison.checkpoint) for series in selection.current):
-        plots["Quality against coverage"] = plot_frontier(selection, comparison.checkpoint, "svg")
+        plots["Quality against coverage"] = plot_frontier(selection, comparison.checkpoint)
     for metric in logged_metrics(selection):
         if metric in ("nll_oracle", "nll_test", "jsd", "jsd_token"):
             plots[f"{selection.columns[metric].title} during training"] = plot_curves(
-                selection, metric, "epochs", "svg"
+                selection, metric, "epochs"
             )
-    return {name: b64encode(content).decode() for name, content in plots.items()}
+    return {name: b64encode(file_content(figure, "svg")).decode() for name, figure in plots.items()}
 
 
 def _blocks(table: Table) -> list[list[Column]]:

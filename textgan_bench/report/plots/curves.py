@@ -7,6 +7,7 @@ from statistics import fmean
 from typing import Literal
 
 from matplotlib.artist import Artist
+from matplotlib.figure import Figure
 
 from textgan_bench.core.errors import InputError
 from textgan_bench.core.score import Curve
@@ -14,9 +15,9 @@ from textgan_bench.report.plots.figures import (
     BAND_ALPHA,
     axis_label,
     drawing,
+    finished,
     legend_name,
     line_styles,
-    render,
 )
 from textgan_bench.results.record import Record
 from textgan_bench.results.selection import Selection
@@ -78,7 +79,7 @@ def trace(records: list[Record], metric: str, progress: Progress) -> Trace:
     return Trace(x, values, pretraining_end)
 
 
-def plot_curves(selection: Selection, metric: str | None, progress: Progress, form: str) -> bytes:
+def plot_curves(selection: Selection, metric: str | None, progress: Progress) -> Figure:
     logged = logged_metrics(selection)
     if not logged:
         raise InputError(f"No finished run of {selection.suite} has a training curve.")
@@ -116,4 +117,4 @@ def plot_curves(selection: Selection, metric: str | None, progress: Progress, fo
         caption = "Lines are means over seeds, and bands their range." if banded else "One seed."
         if progress == "epochs":
             caption += " Each phase counts its own epochs: an adversarial one is usually one round."
-        return render(axes, selection, legend, caption, form)
+        return finished(axes, selection, legend, caption)

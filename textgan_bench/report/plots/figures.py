@@ -42,6 +42,13 @@ _LOOK: dict[Any, Any] = {
 _NO_DATE: dict[str, dict[str, None]] = {"png": {}, "svg": {"Date": None}, "pdf": {"CreationDate": None}}
 
 
+class NotebookFigure(Figure):
+    """A notebook shows a plain figure only once pyplot has been set up."""
+
+    def _repr_png_(self) -> tuple[bytes, dict[str, int]]:
+        return file_content(self, "png"), {"width": 700}
+
+
 def line_styles(everyone: list[Series]) -> list[dict[str, Any]]:
     """Each series' colour, marker and line, which follow from its label unless two would clash."""
     palette = yaml.safe_load((files(__package__) / "templates" / "colours.yaml").read_bytes())
@@ -71,16 +78,20 @@ def legend_name(series: Series) -> str:
 
 
 @contextmanager
-def drawing() -> Iterator[Axes]:
-    """Axes as wide as a one-column paper's text. Render them before leaving, while the look holds."""
+def _look() -> Iterator[None]:
     with matplotlib.rc_context(_LOOK), warnings.catch_warnings():
         warnings.filterwarnings("once", "Glyph .* missing")
-        yield Figure(figsize=(5.5, 3.4), layout="constrained").subplots()
+        yield
 
 
-def render(
-    axes: Axes, selection: Selection, legend: list[tuple[Artist, str]], caption: str, form: str
-) -> bytes:
+@contextmanager
+def drawing() -> Iterator[Axes]:
+    """Axes as wide as a one-column paper's text. Finish them before leaving, while the look holds."""
+    with _look():
+        yield NotebookFigure(figsize=(5.5, 3.4), layout="constrained").subplots()
+
+
+def finished(axes: Axes, selection: Selection, legend: list[tuple[Artist, str]], caption: str) -> Figure:
     figure = axes.figure
     assert isinstance(figure, Figure)
     source = "reference runs, " * (selection.source == "reference")
@@ -90,6 +101,11 @@ def render(
     lines = sum(name.count("\n") + 1 for name in names)
     figure.set_figheight(max(figure.get_figheight(), 0.9 + 0.16 * lines))
     figure.supxlabel(fill(caption, 110), fontsize=6.5, color="#555555")
+    return figure
+
+
+def file_content(figure: Figure, form: str) -> bytes:
     content = io.BytesIO()
-    figure.savefig(content, format=form, metadata=_NO_DATE[form])
+    with _look():
+        figure.savefig(content, format=form, metadata=_NO_DATE[form])
     return content.getvalue()

@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
+from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
 from textgan_bench.core.errors import InputError
@@ -13,9 +14,9 @@ from textgan_bench.report.plots.figures import (
     BAND_ALPHA,
     axis_label,
     drawing,
+    finished,
     legend_name,
     line_styles,
-    render,
 )
 from textgan_bench.results.cells import seed_frontiers
 from textgan_bench.results.frontier_gain import smooth
@@ -37,7 +38,7 @@ def _draw(axes: Axes, frontiers: list[Frontier], style: dict[str, Any]) -> Line2
     return Line2D([], [], **style, markersize=5)
 
 
-def plot_frontier(selection: Selection, checkpoint: Checkpoint, form: str) -> bytes:
+def plot_frontier(selection: Selection, checkpoint: Checkpoint) -> Figure:
     drawn: list[tuple[list[Frontier], dict[str, Any], str]] = []
     for series, style in zip(selection.current, line_styles(selection.current), strict=True):
         frontiers = seed_frontiers(series, checkpoint)
@@ -64,4 +65,4 @@ def plot_frontier(selection: Selection, checkpoint: Checkpoint, form: str) -> by
         )
         several = any(len(frontiers) > 1 for frontiers, *_ in drawn)
         caption += "Lines are means over seeds, and bands their range of quality." if several else "One seed."
-        return render(axes, selection, legend, caption, form)
+        return finished(axes, selection, legend, caption)

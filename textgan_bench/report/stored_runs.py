@@ -4,6 +4,8 @@ import logging
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from textgan_bench.core.errors import require_choice
+
 if TYPE_CHECKING:
     from textgan_bench.results.comparison import Comparison
     from textgan_bench.results.record import Checkpoint
@@ -14,8 +16,8 @@ log = logging.getLogger(__name__)
 
 
 def open_comparisons(
-    suite: str,
-    results: Path | None,
+    suite: str | Path,
+    results: str | Path | None,
     budget: str | None,
     checkpoint: Checkpoint,
     *,
@@ -28,6 +30,7 @@ def open_comparisons(
     from textgan_bench.results.store import results_folder
     from textgan_bench.results.suites import StoredSuite
 
+    require_choice("checkpoint", checkpoint, ("final", "selected"))
     stored = StoredSuite.named(suite, results_folder(results))
     name, folder = stored.name, stored.results
     selections = find_runs(stored, budget, reference=reference, earlier=earlier)
