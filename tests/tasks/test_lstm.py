@@ -67,3 +67,28 @@ def test_a_damaged_cache_is_made_again(tmp_path):
     digest = oracle_dataset(tmp_path, 5).digest
     next(tmp_path.iterdir()).write_bytes(b"cut")
     assert oracle_dataset(tmp_path, 5).digest == digest
+
+
+def test_the_length_40_oracle_is_leakgans():
+    oracle = open_task(load_suite("synthetic_40")).oracle().generator
+    corners = [
+        (oracle.embedding.weight[0, :3], [0.3359740, 0.1574633, 1.5455658]),
+        (oracle.embedding.weight[4999, -3:], [0.1957018, 0.6606806, -0.9728292]),
+        (oracle.output.weight[-3:, 63], [0.6807677, 0.9162346, -0.2816408]),
+        (oracle.output.bias[:3], [0.4915220, 0.3036569, 0.3426134]),
+    ]
+    for ours, published in corners:
+        assert ours.tolist() == pytest.approx(published, abs=1e-6)
+    sentences = torch.tensor([list(range(1, 41)), [0] * 40])
+    assert (-oracle.log_prob(sentences).mean(1)).tolist() == pytest.approx([14.39981, 11.70837], abs=2e-3)
+    first = oracle.output(oracle.hidden(sentences)[0, 0]).log_softmax(0)
+    assert (first.argmax().item(), first.max().item()) == (171, pytest.approx(-3.27795, abs=1e-4))
+
+
+def test_the_length_40_splits_are_frozen_and_score_as_the_authors_samples_do(tmp_path):
+    with mock.patch.object(lstm, "cache_folder", lambda: tmp_path):
+        task = open_task(load_suite("synthetic_40", sentences=100))
+        assert task.dataset.digest[:12] == "c24443548cab"
+    assert -task.log_prob(task.vocabulary.padded(task.dataset.train), 1.0).mean() == pytest.approx(
+        4.18, abs=0.1
+    )

@@ -1,10 +1,10 @@
-"""The synthetic Turing test: SeqGAN's published oracle, generated from its seed, and draws from it."""
+"""The synthetic Turing test: published oracle LSTMs, generated from their seeds, and draws from them."""
 
 from collections.abc import Callable
 from contextlib import suppress
-from functools import cache
+from functools import cache, partial
 from math import prod
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 from safetensors import SafetensorError
@@ -18,10 +18,18 @@ from textgan_bench.text.downloads import cache_folder
 if TYPE_CHECKING:
     from textgan_bench.core.method import Method
 
-VOCABULARY = Vocabulary.of_numbers(5000, 20)
-WIDTH = 32
+TOKENS = 5000
 ROWS = 32  # sentences whose logits are held at once
 GROUP = 64  # tokens; a draw picks a group first, and then a token within it
+
+
+class Published(NamedTuple):
+    """What decided the weights that TensorFlow drew for an oracle."""
+
+    width: int
+    seed: int
+    first_operation: int  # the number of the embedding's random operation in the authors' graph
+    skips_every: int | None = None  # counters, after which the authors' draw left one out
 
 
 class SyntheticTest(OracleTask):
@@ -31,15 +39,17 @@ class SyntheticTest(OracleTask):
     """
 
     name = "oracle"
-    vocabulary = VOCABULARY
+    vocabulary = Vocabulary.of_numbers(TOKENS, 20)
+    published = Published(width=32, seed=66, first_operation=2126)
 
     def sample(self, n: int, temperature: float, random: np.random.RandomState) -> np.ndarray:
-        tokens, step = np.zeros((n, VOCABULARY.max_length), np.int32), _lstm(n)
-        for time in range(VOCABULARY.max_length):
+        tokens, step = np.zeros((n, self.vocabulary.max_length), np.int32), _lstm(self.published, n)
+        layer = _output_layer(self.published)
+        for time in range(self.vocabulary.max_length):
             hidden, uniform = step(tokens[:, time - 1]), _uniform(random, 2, n, 1)
             for start in range(0, n, ROWS):
                 rows = slice(start, start + ROWS)
-                tokens[rows, time] = _draw(_masses(hidden[rows], temperature), *uniform[:, rows])
+                tokens[rows, time] = _draw(_masses(hidden[rows], layer, temperature), *uniform[:, rows])
         return tokens
 
     def log_prob(self, tokens: np.ndarray, temperature: float) -> np.ndarray:
@@ -50,11 +60,11 @@ class SyntheticTest(OracleTask):
     def oracle(self) -> Method:
         from textgan_bench.tasks.oracle_models import LSTMOracle
 
-        return LSTMOracle(VOCABULARY, oracle_weights())
+        return LSTMOracle(self.vocabulary, oracle_weights(self.published))
 
     def draw_splits(self) -> np.ndarray:
         """They take seconds to draw, so they are cached."""
-        path = cache_folder() / f"oracle-{self.settings.sentences}-v2.safetensors"
+        path = cache_folder() / f"{self.name}-{self.settings.sentences}-v2.safetensors"
         try:
             return load(path.read_bytes())["splits"]
         except FileNotFoundError, SafetensorError:
@@ -64,12 +74,21 @@ class SyntheticTest(OracleTask):
         return splits
 
 
-def _lstm(n: int) -> Callable[[np.ndarray], np.ndarray]:
+class LongSyntheticTest(SyntheticTest):
+    """The oracle LSTM behind the samples published with LeakGAN (Guo et al., 2018): length 40."""
+
+    name = "oracle-40"
+    vocabulary = Vocabulary.of_numbers(TOKENS, 40)
+    published = Published(width=64, seed=233, first_operation=7804, skips_every=57_344)
+
+
+def _lstm(published: Published, n: int) -> Callable[[np.ndarray], np.ndarray]:
     """A function that reads the next token of each of n sentences, and returns their (n, width) states."""
     weights = {
-        name.rpartition("layer.")[2]: values.astype(float) for name, values in oracle_weights().items()
+        name.rpartition("layer.")[2]: values.astype(float)
+        for name, values in oracle_weights(published).items()
     }
-    h = c = np.zeros((n, WIDTH))
+    h = c = np.zeros((n, published.width))
 
     def step(tokens: np.ndarray) -> np.ndarray:
         nonlocal h, c
@@ -78,26 +97,26 @@ def _lstm(n: int) -> Callable[[np.ndarray], np.ndarray]:
         )
         gates += weights["bias_ih_l0"]
         i, f, _, o = np.split(1 / (1 + np.exp(-gates)), 4, axis=1)
-        c = f * c + i * np.tanh(gates[:, 2 * WIDTH : 3 * WIDTH])
+        c = f * c + i * np.tanh(np.split(gates, 4, axis=1)[2])
         h = o * np.tanh(c)
         return h
 
     return step
 
 
-def _masses(hidden: np.ndarray, temperature: float) -> np.ndarray:
+def _masses(hidden: np.ndarray, layer: np.ndarray, temperature: float) -> np.ndarray:
     """(rows, groups, GROUP): the next token's distribution, not normalised, and zero past the last one."""
-    # A logit stays below 40, so double precision holds its exponential at any temperature above 0.06.
-    logits = np.column_stack([hidden, np.ones(len(hidden))]) / temperature @ _output_layer()
-    np.exp(logits, out=logits)[:, VOCABULARY.size :] = 0
+    # A logit stays below 70, so double precision holds its exponential at any temperature above 0.1.
+    logits = np.column_stack([hidden, np.ones(len(hidden))]) / temperature @ layer
+    np.exp(logits, out=logits)[:, TOKENS:] = 0
     return logits.reshape(len(hidden), -1, GROUP)
 
 
-@cache
-def _output_layer() -> np.ndarray:
+def _output_layer(published: Published) -> np.ndarray:
     """The weights with the bias as a last row, filled up to whole groups."""
-    layer = np.vstack([oracle_weights()["output.weight"].T, oracle_weights()["output.bias"]])
-    return np.pad(layer.astype(float), ((0, 0), (0, -VOCABULARY.size % GROUP)))
+    weights = oracle_weights(published)
+    layer = np.vstack([weights["output.weight"].T, weights["output.bias"]])
+    return np.pad(layer.astype(float), ((0, 0), (0, -TOKENS % GROUP)))
 
 
 def _uniform(random: np.random.RandomState, *shape: int) -> np.ndarray:
@@ -126,26 +145,28 @@ def _philox(counters: np.ndarray, key: tuple[int, int]) -> np.ndarray:
     return np.stack([a, b, c, d], 1).ravel()
 
 
-def _published_array(index: int, *shape: int) -> np.ndarray:
-    """The N(0, 1) values that TensorFlow drew for the oracle's array number `index`, from the seed 66."""
-    counters = np.zeros((4, np.prod(shape) // 4), np.uint64)
-    counters[0], counters[2] = np.arange(counters.shape[1]), 2126 + 9 * index
-    first, second = ((_philox(counters, (66, 0)) & 0x7FFFFF) / 2**23).reshape(-1, 2).T
+def _published_array(published: Published, index: int, *shape: int) -> np.ndarray:
+    """The N(0, 1) values that TensorFlow drew for the oracle's array number `index`."""
+    groups = np.arange(prod(shape) // 4)
+    counters = np.zeros((4, len(groups)), np.uint64)
+    counters[0] = groups + (groups // published.skips_every if published.skips_every else 0)
+    counters[2] = published.first_operation + 9 * index
+    first, second = ((_philox(counters, (published.seed, 0)) & 0x7FFFFF) / 2**23).reshape(-1, 2).T
     radius, angle = np.sqrt(-2 * np.log(np.maximum(first, 1e-7))), 2 * np.pi * second
     return np.stack([radius * np.sin(angle), radius * np.cos(angle)], 1).reshape(shape).astype(np.float32)
 
 
 @cache
-def oracle_weights() -> dict[str, np.ndarray]:
+def oracle_weights(published: Published) -> dict[str, np.ndarray]:
     """The oracle, as the state of a `LanguageModel`."""
     gates = (1, 4, 10, 7)  # published in the order i, f, o, g
-    embedding = _published_array(0, VOCABULARY.size, WIDTH)
+    array, width = partial(_published_array, published), published.width
     return {
-        "embedding.weight": np.pad(embedding, ((0, VOCABULARY.input_size - VOCABULARY.size), (0, 0))),
-        "lstm.layer.weight_ih_l0": np.concatenate([_published_array(i, WIDTH, WIDTH).T for i in gates]),
-        "lstm.layer.weight_hh_l0": np.concatenate([_published_array(i + 1, WIDTH, WIDTH).T for i in gates]),
-        "lstm.layer.bias_ih_l0": np.concatenate([_published_array(i + 2, WIDTH) for i in gates]),
-        "lstm.layer.bias_hh_l0": np.zeros(4 * WIDTH, np.float32),
-        "output.weight": _published_array(13, WIDTH, VOCABULARY.size).T,
-        "output.bias": _published_array(14, VOCABULARY.size),
+        "embedding.weight": np.pad(array(0, TOKENS, width), ((0, 2), (0, 0))),  # the pad and start symbols
+        "lstm.layer.weight_ih_l0": np.concatenate([array(i, width, width).T for i in gates]),
+        "lstm.layer.weight_hh_l0": np.concatenate([array(i + 1, width, width).T for i in gates]),
+        "lstm.layer.bias_ih_l0": np.concatenate([array(i + 2, width) for i in gates]),
+        "lstm.layer.bias_hh_l0": np.zeros(4 * width, np.float32),
+        "output.weight": array(13, width, TOKENS).T,
+        "output.bias": array(14, TOKENS),
     }
