@@ -37,6 +37,9 @@ class Steps:
     def keep(self, **state: Any) -> None:
         pass
 
+    def watch(self, discriminator: torch.nn.Module, realness: object) -> None:
+        pass
+
     def step(self, function: Callable[[], Losses]) -> Callable[[], None]:
         name = function.__name__
         while name in self.steps:

@@ -91,6 +91,11 @@ class ProfessorForcing(LanguageModelMethod):
             discriminator=discriminator, real=real, optimisers=[generator_optimiser, discriminator_optimiser]
         )
 
+        def realness(tokens: Tensor) -> Tensor:
+            return discriminator(self.generator.hidden(tokens), tokens != self.vocabulary.pad)
+
+        run.watch(discriminator, realness)
+
         @run.step
         def iteration() -> dict[str, Tensor]:
             of_generator, of_discriminator, accuracy = self.losses(

@@ -55,6 +55,10 @@ class Ranker(nn.Module):
         mean_cosines = (features @ references.mean(-2)[..., None])[..., 0]
         return (self.settings.gamma * mean_cosines).log_softmax(-1)
 
+    def likeness(self, tokens: Tensor) -> Tensor:
+        """(batch,): the mean cosine with real sentences, by which a batch is ranked on average."""
+        return self(tokens) @ self(self.real[:: len(self.real) // 256 + 1]).mean(0)
+
     def loss(self, tokens: Tensor, classes: Tensor) -> Tensor:
         """The mean log R of generated sentences less that of real ones, for each reference."""
         features = self(torch.cat([tokens, self.references(1)]), self.settings.discriminator_dropout)
@@ -85,7 +89,7 @@ class RankGAN(SeqGAN):
         settings = self.settings
         self.generator = run.pretrained(MLE).generator
         ranker = Ranker(data, settings)
-        contest = Contest(run, settings, data, ranker, self.sample)
+        contest = Contest(run, settings, data, ranker, self.sample, realness=ranker.likeness)
         optimiser = Adam(self.generator, settings.generator_rate, clip=settings.clip)
         run.keep(optimiser=optimiser)
 

@@ -128,7 +128,11 @@ class SentiGAN(Method):
         else:
             self.pretrain_by_class(data, run)
         discriminator = ConvolutionalDiscriminator(self.vocabulary, settings, settings.classes + 1)
-        contest = Contest(run, settings, data, discriminator, self.sample, settings.classes)
+
+        def realness(tokens: Tensor) -> Tensor:
+            return -discriminator.probability(tokens, settings.classes)
+
+        contest = Contest(run, settings, data, discriminator, self.sample, settings.classes, realness)
         optimisers = [RMSProp(one, settings.generator_rate, clip=settings.clip) for one in self.generators]
         run.keep(optimisers=optimisers)
 

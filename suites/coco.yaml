@@ -23,5 +23,6 @@ metrics:
   - self_bleu5
   - nll_test
   - frontier_gain
+  - discriminator_auc
   - parameters
   - train_seconds

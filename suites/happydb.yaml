@@ -10,4 +10,4 @@ data:
   tokenizer: nltk
   min_count: 2
   max_length: 51
-metrics: [nll_test, fluency, novelty, diversity, frontier_gain, parameters, train_seconds]
+metrics: [nll_test, fluency, novelty, diversity, frontier_gain, discriminator_auc, parameters, train_seconds]

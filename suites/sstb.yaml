@@ -12,4 +12,4 @@ data:
   tokenizer: whitespace  # the treebank is already tokenised
   min_count: 2
   max_length: 57  # the longest sentence and its end
-metrics: [nll_test, fluency, novelty, diversity, frontier_gain, parameters, train_seconds]
+metrics: [nll_test, fluency, novelty, diversity, frontier_gain, discriminator_auc, parameters, train_seconds]

@@ -9,6 +9,7 @@ metrics:
   - nll_sum_best
   - jsd_token
   - frontier_gain
+  - discriminator_auc
   - parameters
   - seconds_per_epoch
   - train_seconds

@@ -22,6 +22,7 @@ metrics:
   - nll_test
   - nll_test_padded
   - frontier_gain
+  - discriminator_auc
   - parameters
   - train_seconds
 budgets:

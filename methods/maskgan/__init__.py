@@ -61,6 +61,7 @@ class MaskGAN(Method):
         infill_rate: Rate = Field(default=7.5e-4, description="Adam's rate in stage 2.")
         rounds: Count = Field(default=10_000, description="Generator updates in stage 3.")
         discriminator_steps: Size = Field(default=2, description="Discriminator and critic updates for each.")
+        discriminator_pretraining: Count = Field(default=0, description="Those before the first round.")
         generator_rate: Rate = Field(default=3.9e-5, description="Adam's rate for the generator in stage 3.")
         discriminator_rate: Rate = Field(default=5e-4, description="Adam's rate for the discriminator.")
         critic_rate: Rate = Field(default=5.2e-7, description="Adam's rate for the critic.")
@@ -110,6 +111,7 @@ class MaskGAN(Method):
             "critic": Adam(critic, settings.critic_rate, clip=clip),
         }
         run.keep(discriminator=discriminator, critic=critic, batches=batches, optimisers=optimisers)
+        run.watch(discriminator, discriminator.realness)
 
         def minimise(**losses: Tensor) -> dict[str, Tensor]:
             return {f"{name}_loss": optimisers[name].minimise(loss) for name, loss in losses.items()}
@@ -145,6 +147,8 @@ class MaskGAN(Method):
             loss = self.generator_loss(state, filled, gaps, advantages)
             return minimise(generator=loss) | {"reward": masked_mean(logsigmoid(logits), gaps)}
 
+        for _ in run.phase("discriminator", settings.discriminator_pretraining, evaluate=False):
+            discriminator_step()
         for _ in run.phase("adversarial", settings.rounds):
             for _ in range(settings.discriminator_steps):
                 discriminator_step()

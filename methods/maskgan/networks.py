@@ -132,6 +132,11 @@ class TokenDiscriminator(EncoderDecoder):
     def forward(self, state: State, filled: Tensor, dropout: float = 0.0) -> Tensor:
         return self.output(self.decode(filled, state, dropout))[..., 0]
 
+    def realness(self, tokens: Tensor) -> Tensor:
+        """(batch,): the mean reward, log P(real), of sentences that were written under a full mask."""
+        state = self.encode(tokens, torch.ones_like(tokens, dtype=torch.bool))
+        return nn.functional.logsigmoid(self(state, tokens)).mean(1)
+
 
 class Critic(nn.Linear):
     """v_t: a linear head on the discriminator's decoder, run from a zero state over the tokens before t."""

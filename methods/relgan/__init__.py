@@ -123,6 +123,7 @@ class RelGAN(RelationalMethod):
         beta = torch.ones((), device=run.device)
         optimisers = [generator_optimiser, discriminator_optimiser]
         run.keep(discriminator=discriminator, real=real, optimisers=optimisers, beta=beta)
+        run.watch(discriminator, lambda tokens: discriminator(tokens).mean(1))
 
         @run.step
         def generator_step() -> dict[str, Tensor]:

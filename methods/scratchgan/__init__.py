@@ -83,6 +83,8 @@ class ScratchGAN(GeneratorMethod):
         baseline = torch.zeros((), device=run.device)
         optimisers = [discriminator_optimiser, generator_optimiser]
         run.keep(discriminator=discriminator, real=real, optimisers=optimisers, baseline=baseline)
+        pad = self.vocabulary.pad
+        run.watch(discriminator, lambda tokens: masked_mean(discriminator(tokens), tokens != pad, 1))
 
         @run.step
         def iteration() -> dict[str, Tensor]:

@@ -1,6 +1,6 @@
 # What every suite on text starts from, and the whole suite for `textgan-bench run FILE`.
 extends: common
-metrics: [nll_test, bleu4, self_bleu4, fluency, novelty, diversity, frontier_gain, parameters, train_seconds]
+metrics: [nll_test, bleu4, self_bleu4, fluency, novelty, diversity, frontier_gain, discriminator_auc, parameters, train_seconds]
 settings:
   all: {patience: 3}
 budgets:

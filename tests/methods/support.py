@@ -69,6 +69,9 @@ class BareRun:
     def keep(self, **state):
         self.kept |= state
 
+    def watch(self, discriminator, realness):
+        self.realness = realness
+
     def step(self, function):
         return function
 

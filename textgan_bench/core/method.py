@@ -75,6 +75,12 @@ class Run(Protocol):
     def keep(self, **state: Any) -> None:
         """Name training state that the method does not hold: tensors, or things with a `state_dict`."""
 
+    def watch(self, discriminator: torch.nn.Module, realness: Callable[[Tensor], Tensor]) -> None:
+        """Have every evaluation from now on measure `discriminator_auc`. `Contest` does this itself.
+
+        `realness` maps (n, time) ids to (n,) scores that are higher for real text, and must change nothing.
+        """
+
     def step(self, function: Callable[[], Losses]) -> Callable[[], None]:
         """Run one training step as a CUDA graph where there is a GPU, and log the losses that it returns.
 

@@ -1,6 +1,7 @@
 """What GANs share: the discriminator's training, and the controls on rewards."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Protocol
 
 import torch
@@ -24,6 +25,9 @@ class Contest:
 
     `sample(n)` gives generated sentences. Real ones have the class `REAL` and generated ones 1, unless
     `classes` is more than 1: then real ones have their corpus label and generated ones the class `classes`.
+
+    `realness` scores sentences for `discriminator_auc`. By default it is the discriminator's `probability`
+    method or, if it has none, is worked out from its loss, which is slower.
     """
 
     def __init__(
@@ -34,6 +38,7 @@ class Contest:
         discriminator: Discriminator,
         sample: Callable[[int], Tensor],
         classes: int = 1,
+        realness: Callable[[Tensor], Tensor] | None = None,
     ) -> None:
         assert isinstance(discriminator, torch.nn.Module)
         self.run, self.settings = run, settings
@@ -48,6 +53,11 @@ class Contest:
             discriminator=discriminator,
             discriminator_optimiser=optimiser,
             discriminator_data=[real, sentences, labels, self.batches],
+        )
+        if realness is None and classes == 1:
+            realness = getattr(discriminator, "probability", None)
+        run.watch(
+            discriminator, realness or partial(_realness_by_loss, discriminator, data.tokens[0], classes)
         )
 
         @run.step
@@ -84,6 +94,20 @@ class Contest:
             for _ in range(self.settings.generator_steps):
                 generator_step()
             self.train_discriminator(self.settings.discriminator_draws)
+
+
+def _realness_by_loss(discriminator: Discriminator, other: Tensor, classes: int, tokens: Tensor) -> Tensor:
+    """How much more it costs to call each sentence generated than real, in a batch with one `other`.
+
+    The other one has the opposite class, since a loss may need both.
+    """
+    as_real = tokens.new_tensor([[label, classes] for label in range(classes)])
+    scores = []
+    for sentence in tokens:
+        pair = torch.stack([sentence, other])
+        cheapest = torch.stack([discriminator.loss(pair, labels) for labels in as_real]).min()
+        scores.append(discriminator.loss(pair, as_real[REAL].flip(0)) - cheapest)
+    return torch.stack(scores)
 
 
 def controlled(rewards: Tensor, settings: RewardSettings) -> Tensor:

@@ -1,21 +1,25 @@
 """Evaluation during training: the curves, and the checkpoints that validation data selects."""
 
 import math
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 from torch import Tensor
 
 from textgan_bench.core.method import Method
-from textgan_bench.core.metric import MetricInputs, Sampler
+from textgan_bench.core.metric import Measurement, Metric, MetricInputs, Sampler, UndefinedError
 from textgan_bench.core.score import Curve, Position
 from textgan_bench.core.sentences import Sentences
+from textgan_bench.metrics.discriminator import DiscriminatorAUC, area_under_curve
 from textgan_bench.metrics.overlap import ms_jaccard
 from textgan_bench.training.tensor_files import copied
 from textgan_bench.training.weights import BALANCED, SELECTED
 
 IN_PHASE = "in_phase"  # the best of the current phase, for early stopping
+THOROUGH = 5  # times the usual sentences, behind a discriminator's first and last measurement in a phase
 
 
 class DivergedError(ArithmeticError):
@@ -31,8 +35,11 @@ class Best:
 
 
 class Monitor:
-    def __init__(self, method: Method, inputs: MetricInputs) -> None:
+    def __init__(self, method: Method, inputs: MetricInputs, axes: Sequence[Metric] = ()) -> None:
+        """Those of the frontier's `axes` that judge samples by the oracle alone get a curve too."""
         self.method, self.inputs = method, inputs
+        self.realness: Callable[[Sentences], np.ndarray] | None = None  # the discriminator's scores
+        self._by_oracle = [axis for axis in axes if set(axis.needs) == {"samples", "oracle"}]
         self.curves: list[Curve] = []
         self.best: dict[str, Best] = {}
         self.selected_by = "nll_validation" if inputs.model.log_prob else "ms_jaccard"
@@ -44,8 +51,8 @@ class Monitor:
         self.curves.append(Curve(phase=phase, epoch=epoch))
         self.best.pop(IN_PHASE, None)
 
-    def evaluate(self, step: int, seconds: float, losses: dict[str, float]) -> None:
-        curve, values = self.curves[-1], losses | self._measure()
+    def evaluate(self, step: int, seconds: float, losses: dict[str, float], thorough: bool = False) -> None:
+        curve, values = self.curves[-1], losses | self._measure() | self._discriminator_auc(thorough)
         refuse_nan(values, curve.phase, step)
         for name in values:
             curve.values.setdefault(name, [None] * len(curve.steps))
@@ -82,9 +89,27 @@ class Monitor:
             samples = model.sample(self.inputs.evaluation.curve_samples, 1.0)
             if oracle:
                 values["nll_oracle"] = self._nll(oracle, samples)
+                drawn = replace(self.inputs, model=Sampler.of(samples))
+                for axis in self._by_oracle:
+                    if axis.name not in values:
+                        with suppress(UndefinedError):
+                            value = axis.measure(drawn)
+                            values[axis.name] = float(
+                                value.value if isinstance(value, Measurement) else value
+                            )
             if not model.log_prob:
                 values["ms_jaccard"] = ms_jaccard(samples, self._validation)
         return values
+
+    def _discriminator_auc(self, thorough: bool) -> dict[str, float]:
+        if not self.realness:
+            return {}
+        size = self.inputs.evaluation.curve_samples * (THOROUGH if thorough else 1)
+        sides = self.inputs.dataset.validation.evenly(size), self.inputs.model.sample(size, 1.0)
+        real, generated = map(self.realness, sides)
+        if np.isnan(real).any() or np.isnan(generated).any():
+            return {}
+        return {DiscriminatorAUC.name: area_under_curve(real, generated)}
 
     def _nll(self, model: Sampler, sentences: Sentences) -> float:
         assert model.log_prob is not None

@@ -26,6 +26,7 @@ from textgan_bench.results.store import DamagedFileError
 from textgan_bench.training.clock import Clock
 from textgan_bench.training.monitor import Monitor, refuse_nan
 from textgan_bench.training.randomness import random_state, set_random_state
+from textgan_bench.training.samplers import sentence_scorer
 from textgan_bench.training.sharing import between_steps
 from textgan_bench.training.state import restore, state_of
 from textgan_bench.training.tensor_files import Snapshot, load_state
@@ -85,6 +86,9 @@ class TrainingRun:
         state_of(state)  # fails now rather than at the first checkpoint
         self._kept |= state
 
+    def watch(self, discriminator: torch.nn.Module, realness: Callable[[Tensor], Tensor]) -> None:
+        self.monitor.realness = sentence_scorer(discriminator, realness, self.monitor.method, self.device)
+
     def step(self, function: Callable[[], Losses]) -> Callable[[], None]:
         graphed = GraphedStep(function, self.device)
         self._steps.append(graphed)
@@ -138,7 +142,7 @@ class TrainingRun:
                     if not self._saved:
                         self._checkpoint_if_due()
                         if evaluated and (level.step % interval == 0 or level.step == steps):
-                            self._evaluate(level.step)
+                            self._evaluate(level.step, thorough=level.step in (0, steps))
                             if patience and self.monitor.evaluations_since_best() >= patience:
                                 break
                     if level.step == steps:
@@ -178,9 +182,9 @@ class TrainingRun:
     def _loss_values(self) -> dict[str, float]:
         return {name: float(loss) for name, loss in self._losses.items()}
 
-    def _evaluate(self, step: int) -> None:
+    def _evaluate(self, step: int, thorough: bool) -> None:
         with self._clock.stopped() as seconds:
-            self.monitor.evaluate(step, seconds, self._loss_values())
+            self.monitor.evaluate(step, seconds, self._loss_values(), thorough)
             self._evaluation_seconds += self._clock.read() - seconds
             if self._observer:
                 self._observer(self._stage_curves + self.monitor.curves)

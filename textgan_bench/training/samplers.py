@@ -1,12 +1,12 @@
 """Trained models, oracles and held-out text as the metrics see them."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import cache, lru_cache
 
 import numpy as np
 import torch
-from torch import nn
+from torch import Tensor, nn
 
 from textgan_bench.core.method import Method
 from textgan_bench.core.metric import MetricInputs, Sampler
@@ -17,6 +17,7 @@ from textgan_bench.training.randomness import random_stream
 
 CPU_SENTENCES = 1000  # handed to a model at a time
 GPU_SENTENCES = 5000
+SCORED_SENTENCES = 250  # handed to a discriminator at a time
 ORACLE_SEED = -1  # a stream that no run and no split of the data shares
 
 
@@ -52,6 +53,19 @@ def method_sampler(method: Method, seed: int, device: torch.device, frozen: bool
             return torch.cat([method.log_prob(batch, temperature) for batch in batches]).cpu().numpy()
 
     return Sampler(cache(sample) if frozen else sample, log_prob if method.can("log_prob") else None)
+
+
+def sentence_scorer(
+    network: nn.Module, score: Callable[[Tensor], Tensor], method: Method, device: torch.device
+) -> Callable[[Sentences], np.ndarray]:
+    """`score`, which uses `network` and perhaps the method's own networks, as a function of sentences."""
+
+    def scores(sentences: Sentences) -> np.ndarray:
+        batches = torch.from_numpy(method.vocabulary.padded(sentences)).to(device).split(SCORED_SENTENCES)
+        with evaluating(nn.ModuleList([network, method.networks()]), 0, device):
+            return torch.cat([score(batch) for batch in batches]).float().cpu().numpy()
+
+    return scores
 
 
 @lru_cache(maxsize=1)  # all runs of a command share the oracle's draws

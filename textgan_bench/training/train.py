@@ -71,7 +71,8 @@ def _train(
     with context, random_stream(job.seed, job.method.name, device), torch.enable_grad():
         operations = operations_used(device)  # a first use compares them, which is no training time
         method = job.method(job.settings, vocabulary).to(device)
-        monitor = Monitor(method, metric_inputs(method_sampler(method, job.seed, device), experiment))
+        inputs = metric_inputs(method_sampler(method, job.seed, device), experiment)
+        monitor = Monitor(method, inputs, experiment.axes)
         corpus = experiment.corpus
         run = kind_of_run(str(job), monitor, folder, device, train_stage, experiment.shared_by, observer)
         try:

@@ -28,6 +28,9 @@ class _DryRun:
     def keep(self, **state: Any) -> None:
         pass
 
+    def watch(self, discriminator: torch.nn.Module, realness: object) -> None:
+        pass
+
     def step(self, function: Callable[[], Losses]) -> Callable[[], None]:
         return lambda: None
 
