@@ -90,3 +90,17 @@ def test_a_plugin_is_imported_only_when_its_file_is_named(sample, folder):
 def test_wrong_input_gets_one_message(sample, arguments, message):
     outcome = sample(*arguments)
     assert (outcome.code, outcome.out) == (2, "") and message in outcome.err
+
+
+def test_validity_marks_the_first_word_that_the_grammar_rejects(cli, sample, tmp_path):
+    settings = {"mle.pretrain_steps": 200}
+    textgan_bench.run("grammar", ["mle"], budget="smoke", results=tmp_path, settings=settings)
+    command = ("sample", "--suite", "grammar", "--results", tmp_path, "--method", "mle", "-n", 100)
+    marked, plain = cli(*command, "--validity").out.splitlines(), cli(*command).out.splitlines()
+    assert [line[9:].replace("*<end>", "").replace("*", "").strip() for line in marked] == plain
+    assert all(line.count("*") == line.startswith("invalid") for line in marked)
+    (record,) = [one for one in read_records(tmp_path).values() if one.label == "mle"]
+    assert (
+        0 < sum(line.startswith("valid") for line in marked) / 100 == record.scores["final"]["validity"].value
+    )
+    assert "needs a task with an oracle" in sample("mle", "--validity").err

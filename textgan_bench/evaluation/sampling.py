@@ -12,7 +12,9 @@ from torch import Tensor
 from textgan_bench.core.errors import InputError, unknown
 from textgan_bench.core.method import Method, MethodName
 from textgan_bench.core.registry import registry
-from textgan_bench.core.sentences import Vocabulary
+from textgan_bench.core.sentences import END, Vocabulary
+from textgan_bench.core.suite import load_suite
+from textgan_bench.core.task import open_task
 from textgan_bench.evaluation.stored_models import CPU, stored_model
 from textgan_bench.nn.device import running_on
 from textgan_bench.results.record import Checkpoint
@@ -37,6 +39,7 @@ def sample(
     sketch: bool = False,
     label: str | None = None,
     fill: str | None = None,
+    validity: bool = False,
     checkpoint: Checkpoint = "final",
     budget: str | None = None,
     plain: bool = False,
@@ -49,9 +52,12 @@ def sample(
         raise InputError(f"The temperature cannot be {temperature}; it lies from {COLDEST} to {HOTTEST}.")
     if sum([sketch, label is not None, fill is not None]) > 1:
         raise InputError("Choose one of --sketch, --label and --fill.")
+    if sketch and validity:
+        raise InputError("Choose one of --sketch and --validity.")
     model, record = stored_model(str(suite), method, results_folder(results), budget, seed, checkpoint)
+    oracle = _oracle_of(suite, model) if validity else None
     with running_on(CPU, plain=plain):
-        return list(sampled_lines(model, n, temperature, record.seed, sketch, label, fill))
+        return list(sampled_lines(model, n, temperature, record.seed, sketch, label, fill, oracle))
 
 
 def sampled_lines(
@@ -62,16 +68,22 @@ def sampled_lines(
     sketch: bool = False,
     label: str | None = None,
     fill: str | None = None,
+    oracle: Method | None = None,
 ) -> Iterator[str]:
-    """In the batches and on the random stream that the run's own samples came from."""
+    """In the batches and on the random stream that the run's own samples came from.
+
+    With an `oracle`, each line begins by saying whether it is valid.
+    """
     if sketch:
         draw: Draw = _sketched(method, temperature)
-    elif label is not None:
-        draw = _labelled(method, label, temperature)
-    elif fill is not None:
-        draw = _filled(method, fill, temperature)
     else:
-        draw = _decoded(partial(method.sample, temperature=temperature), method.vocabulary)
+        if label is not None:
+            sample = _labelled(method, label, temperature)
+        elif fill is not None:
+            sample = _filled(method, fill, temperature)
+        else:
+            sample = partial(method.sample, temperature=temperature)
+        draw = _with_validity(sample, oracle) if oracle else _decoded(sample, method.vocabulary)
     with evaluating(method.networks(), seed, CPU):
         for done in range(0, n, CPU_SENTENCES):
             yield from draw(min(CPU_SENTENCES, n - done))
@@ -79,6 +91,34 @@ def sampled_lines(
 
 def _decoded(sample: Callable[[int], Tensor], vocabulary: Vocabulary) -> Draw:
     return lambda n: vocabulary.decode(vocabulary.trimmed(sample(n).numpy()))
+
+
+def _with_validity(sample: Callable[[int], Tensor], oracle: Method) -> Draw:
+    """An asterisk stands before the first token that the oracle cannot write there, which may be the end."""
+    vocabulary = oracle.vocabulary
+
+    def draw(n: int) -> list[str]:
+        sentences, lines = vocabulary.trimmed(sample(n).numpy()), []
+        impossible = oracle.log_prob(torch.from_numpy(vocabulary.padded(sentences))).isinf()
+        for sentence, wrong in zip(sentences, impossible.tolist(), strict=True):
+            words = [vocabulary.tokens[token] for token in sentence]
+            if any(wrong):
+                place = wrong.index(True)
+                words[place : place + 1] = ["*" + [*words, END][place]]
+            lines.append(f"{'invalid' if any(wrong) else 'valid':9}{vocabulary.separator.join(words)}")
+        return lines
+
+    return draw
+
+
+def _oracle_of(suite: str | Path, method: Method) -> Method:
+    """The oracle of the suite that the method was trained on."""
+    oracle = open_task(load_suite(suite)).oracle()
+    if not oracle:
+        raise InputError(f"--validity needs a task with an oracle, such as grammar, and {suite} has none.")
+    if oracle.vocabulary != method.vocabulary:
+        raise InputError(f"--validity: the task of {suite} has other words than this run. Run it again.")
+    return oracle
 
 
 def _require(
@@ -113,7 +153,7 @@ def _weighted(tokens: Tensor, weights: Tensor, vocabulary: Vocabulary) -> Iterat
         )
 
 
-def _labelled(method: Method, label: str, temperature: float) -> Draw:
+def _labelled(method: Method, label: str, temperature: float) -> Callable[[int], Tensor]:
     _require(method, "sample_label", "--label")
     labels = method.vocabulary.labels
     if not labels:
@@ -122,15 +162,13 @@ def _labelled(method: Method, label: str, temperature: float) -> Draw:
     if label not in labels and len(alike) != 1:
         raise unknown("label", label, labels)
     number = labels.index(label if label in labels else alike[0])
-    return _decoded(lambda n: method.sample_label(n, number, temperature), method.vocabulary)
+    return lambda n: method.sample_label(n, number, temperature)
 
 
-def _filled(method: Method, text: str, temperature: float) -> Draw:
+def _filled(method: Method, text: str, temperature: float) -> Callable[[int], Tensor]:
     _require(method, "fill", "--fill")
     tokens, gaps = gapped(text, method.vocabulary)
-    return _decoded(
-        lambda n: method.fill(tokens.repeat(n, 1), gaps.repeat(n, 1), temperature), method.vocabulary
-    )
+    return lambda n: method.fill(tokens.repeat(n, 1), gaps.repeat(n, 1), temperature)
 
 
 def gapped(text: str, vocabulary: Vocabulary) -> tuple[Tensor, Tensor]:

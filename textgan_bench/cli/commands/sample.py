@@ -27,6 +27,9 @@ def sample(
     ] = False,
     label: Annotated[str | None, Option("--label", help="Write sentences of this class.")] = None,
     fill: Annotated[str | None, Option("--fill", metavar="TEXT", help="Fill each _ in this text.")] = None,
+    validity: Annotated[
+        bool, Option("--validity", help="Say which samples the task's grammar rejects, and at which word.")
+    ] = False,
     checkpoint: CheckpointOption = "final",
     budget: StoredBudgetOption = None,
     plain: PlainOption = False,
@@ -46,6 +49,7 @@ def sample(
         sketch=sketch,
         label=label,
         fill=fill,
+        validity=validity,
         checkpoint=checkpoint,
         budget=budget,
         plain=plain,
