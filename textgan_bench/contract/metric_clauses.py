@@ -9,7 +9,7 @@ import torch
 
 from textgan_bench.contract.outcomes import Outcome, require, try_clauses
 from textgan_bench.core.metric import Metric, MetricInputs, Sampler
-from textgan_bench.core.score import Score, Training
+from textgan_bench.core.score import Curve, Score, Training
 from textgan_bench.core.sentences import Dataset, Sentences, Vocabulary
 from textgan_bench.core.settings import Evaluation
 from textgan_bench.evaluation.scores import compute
@@ -19,8 +19,11 @@ VOCABULARY = Vocabulary.of_words([f"w{number}" for number in range(60)], max_len
 EVALUATION = Evaluation(samples=200, jsd_samples=200, wmd_samples=50, critic_steps=30)
 
 
-def _chain(followers: int, seed: int = 0) -> Sampler:
-    """A model in which any of the next few words follows each. Real text has 20 words and 3 followers."""
+def _chain(followers: int, seed: int = 0, stray: float = -7.0) -> Sampler:
+    """A model in which any of the next few words follows each. Real text has 20 words and 3 followers.
+
+    `stray` is its log-probability of any other word.
+    """
     words = max(20, followers)
 
     def sample(n: int, temperature: float) -> Sentences:
@@ -36,16 +39,18 @@ def _chain(followers: int, seed: int = 0) -> Sampler:
     def log_prob(sentences: Sentences, temperature: float) -> np.ndarray:
         tokens = VOCABULARY.padded(sentences)
         allowed = (np.diff(tokens, prepend=tokens[:, :1] - 1) - 1) % words < followers
-        return np.log(np.where(allowed, 1 / followers, 1e-3)) * (tokens != VOCABULARY.pad)
+        scores = np.where(allowed | (tokens == VOCABULARY.end), -np.log(followers), stray)
+        return np.where(tokens == VOCABULARY.pad, 0, scores)
 
     return Sampler(sample, log_prob)
 
 
-def _score(metric: Metric, model: Sampler, only_needs: bool = False) -> Score:
+def _score(metric: Metric, model: Sampler, only_needs: bool = False, oracle: Sampler | None = None) -> Score:
     dataset = Dataset.of(VOCABULARY, *(_chain(3, seed).sample(200, 1.0) for seed in (1, 2, 3)))
     dataset = replace(dataset, train_labels=np.arange(200) % 2)
-    training = Training(parameters=10, seconds_per_epoch=1.0, train_seconds=2.0)
-    inputs = MetricInputs(model, dataset, EVALUATION, _chain(3, seed=4), training=training)
+    curve = Curve(phase="adversarial", steps=[0], seconds=[2.0], values={"discriminator_auc": [0.7]})
+    training = Training(curves=[curve], parameters=10, seconds_per_epoch=1.0, train_seconds=2.0)
+    inputs = MetricInputs(model, dataset, EVALUATION, oracle or _chain(3, seed=4), training=training)
     if only_needs:
         absent: dict[str, Any] = {
             split: dataset.train[:0] for split in ("train", "test") if split not in metric.needs
@@ -103,9 +108,12 @@ def direction(metric: Metric) -> str | None:
     )
     if not worse or not metric.better or "frontier" in metric.needs:
         return "it ranks neither quality nor coverage by itself"
-    real = _score(metric, _chain(3)).value
     for name, followers in worse.items():
-        other = _score(metric, _chain(followers)).value
+        # A metric may tell them apart only by an oracle that rules some sentences out.
+        for oracle in (None, _chain(3, seed=4, stray=-np.inf)):
+            real, other = (_score(metric, _chain(count), oracle=oracle).value for count in (3, followers))
+            if real != other or "oracle" not in metric.needs:
+                break
         require(
             real is None or other is None or metric.info().direction * (real - other) > 0,
             f"It gives {real} for real text and {other} for {name}, but says that {metric.better} is better.",
