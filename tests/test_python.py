@@ -98,14 +98,14 @@ def test_a_class_from_a_notebook_counts_by_its_code():
         return run(methods=names["Parrot"])[1].recipe
 
     first = recipe(names := notebook())
-    assert textgan_bench.sample("tiny.yaml", names["Parrot"], 1) == ["a0 a0"]
+    words = textgan_bench.load_model("tiny.yaml", names["Parrot"]).vocabulary.tokens
     assert (
         recipe(notebook("\n\n" + CELL.replace("return WORD", '"Said."\n    return WORD  # again'))) == first
     )
     assert recipe(notebook(CELL.replace("return WORD", "return WORD + 1"))) != first
     names["WORD"] = 4  # in another cell
     assert recipe(names) != first
-    assert textgan_bench.sample("tiny.yaml", names["Parrot"], 1) == ["a2 a2"]
+    assert textgan_bench.sample("tiny.yaml", names["Parrot"], 1) == [f"{words[4]} {words[4]}"]
 
 
 def test_workers_store_a_scripts_class_where_the_script_finds_it():

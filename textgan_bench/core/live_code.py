@@ -51,12 +51,13 @@ def live_code(cls: type) -> tuple[str, list[type]]:
 
 
 def _parts_of_class(cls: type) -> list[object]:
-    """Python's own entries are left out, since they differ in a copy that another process has made."""
+    """Without Python's own entries and those that repeat a base's, which another process's copy may lack."""
     members = {
         name: value
         for name, value in sorted(vars(cls).items())
-        if not name.startswith(("__", "_abc_"))
-        or (isinstance(value, FunctionType) and not name.startswith("__annotate"))
+        if not name.startswith(("__annotate", "_abc_"))
+        and (isinstance(value, FunctionType) or not name.startswith("__"))
+        and not any(vars(base).get(name, cls) is value for base in cls.__bases__)
     }
     return [cls.__bases__, members]
 
