@@ -31,7 +31,13 @@ class CoT(LanguageModelMethod):
         mediator_dropout: Share = Field(default=0.0, description="On its states, in its own update only.")
 
         budgets = {
-            "quick": {"iterations": 700, "generator_rate": 0.01, "mediator_rate": 0.01},
+            # A mediator that outruns the generator knows its prefixes from real ones, and only echoes it.
+            "quick": {
+                "iterations": 700,
+                "generator_rate": 0.02,
+                "mediator_rate": 0.01,
+                "mediator_dropout": 0.3,
+            },
             "smoke": {"iterations": 4},
         }
 

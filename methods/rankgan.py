@@ -83,7 +83,10 @@ class RankGAN(SeqGAN):
         # No setting, as the ranker has no output layer.
         discriminator_l2: ClassVar[float] = 0.0  # type: ignore[misc]
 
-        budgets = {"quick": {"rounds": 120, "rollouts": 4, "long_filters": 16}, "smoke": {"long_filters": 2}}
+        budgets = {
+            "quick": {"rounds": 120, "rollouts": 4, "long_filters": 16, "generator_rate": 0.01},
+            "smoke": {"long_filters": 2},
+        }
 
     def fit(self, data: Corpus, run: Run) -> None:
         settings = self.settings

@@ -61,7 +61,15 @@ class PenaltySettings(AdversarialSettings):
     )
 
     # RMSProp's mean square starts at 1, so its first 60 or so updates are tiny.
-    budgets = {"quick": {"rounds": 120, "rollouts": 1}, "smoke": {"rollouts": 1}}
+    budgets = {
+        "quick": {
+            "rounds": 120,
+            "rollouts": 1,
+            "discriminator_sentences": 160,
+            "discriminator_pretraining": 200,
+        },
+        "smoke": {"rollouts": 1},
+    }
 
 
 def advantages(penalties: Tensor, real: Tensor, settings: PenaltySettings) -> Tensor:

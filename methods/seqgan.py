@@ -25,7 +25,8 @@ class SeqGAN(LanguageModelMethod):
     class Settings(AdversarialSettings, ConvolutionSettings):
         rollouts: Size = Field(default=16, description="Completions of each prefix.")
 
-        budgets = {"quick": {"rollouts": 2}, "smoke": {"rollouts": 1}}
+        # Few rollouts make a noisy gradient, which at the paper's rate undoes the pre-training.
+        budgets = {"quick": {"rollouts": 2, "generator_rate": 0.002}, "smoke": {"rollouts": 1}}
 
     def fit(self, data: Corpus, run: Run) -> None:
         settings = self.settings

@@ -26,5 +26,12 @@ budgets:
   smoke:
     seeds: 1
   quick:
+    minutes: {cpu: 0.7}
     settings:
       all: {pretrain_steps: 1000}  # as on any text
+      # A step costs little here, so these get more of them.
+      seqgan: {rounds: 100, discriminator_pretraining: 160}
+      sentigan: {discriminator_pretraining: 320}
+      delibgan-1: &two-pass {discriminator_pretraining: 320, discriminator_width: 64}
+      delibgan-2: *two-pass
+      cot: {iterations: 1200}

@@ -12,4 +12,19 @@ data:
   tokenizer: whitespace  # the treebank is already tokenised
   min_count: 2
   max_length: 57  # the longest sentence and its end
+methods:
+  - mle
+  - seqgan
+  - sentigan
+  # The published loss flattens the generator. With each position's mean as a baseline it does not.
+  - {method: sentigan, label: sentigan-baseline-mean, settings: {baseline: mean}}
+  - maskgan
+  - delibmle
+  - delibgan-1
+  - delibgan-2
+  - cot
+budgets:
+  quick:
+    settings:
+      sentigan-baseline-mean: {generator_rate: 0.002}  # as DelibGAN, which has this loss
 metrics: [nll_test, fluency, novelty, diversity, frontier_gain, discriminator_auc, parameters, train_seconds]

@@ -116,10 +116,10 @@ class DelibGANSettings(PenaltySettings, TwoPassSettings):
 
     budgets = {
         "quick": {
-            "discriminator_embedding": 32,
+            "discriminator_embedding": 128,
             "discriminator_width": 32,
-            "discriminator_rate": 0.003,
-            "discriminator_sentences": 128,
+            "discriminator_rate": 0.005,
+            "generator_rate": 0.002,
         },
         "smoke": {"discriminator_embedding": 8, "discriminator_width": 8},
     }

@@ -5,6 +5,8 @@ two real tokens. Here samples and likelihoods have everything masked, so they ho
 of the training sentences is fully masked to match. docs/methods/maskgan.md lists the smaller departures.
 """
 
+from typing import Literal
+
 import torch
 from torch import Tensor
 from torch.nn.functional import logsigmoid
@@ -55,6 +57,10 @@ class MaskGAN(Method):
         )
         masked_batch_size: Size = Field(default=128, description="Sentences in a batch of stages 2 and 3.")
         masked_clip: Rate = Field(default=10.0, description="Largest gradient norm in stages 2 and 3.")
+        encoder_start: Literal["language_model", "zero"] = Field(
+            default="language_model",
+            description="The encoder's weights as stage 2 begins. Zero leaves stage 1's model as it was.",
+        )
         infill_steps: Count | None = Field(
             default=None, description="End stage 2 after this many batches, if before `pretrain_epochs`."
         )
@@ -71,12 +77,16 @@ class MaskGAN(Method):
 
         budgets = {
             "quick": {
+                "layers": 1,
+                "encoder_start": "zero",
                 "masked_batch_size": 64,
                 "infill_steps": 250,
                 "infill_rate": 0.003,
                 "rounds": 80,
                 "generator_rate": 3e-4,
-                "discriminator_rate": 0.005,
+                "discriminator_pretraining": 500,
+                "discriminator_rate": 0.01,
+                "discriminator_dropout": 0.0,
                 "critic_rate": 0.05,
             },
             "smoke": {"masked_batch_size": 16, "infill_steps": 4, "rounds": 2},
@@ -91,7 +101,8 @@ class MaskGAN(Method):
         optimiser = Adam(generator.language_model(), settings.pretrain_rate, clip=settings.clip)
         train_by_likelihood(run, settings, data.tokens, self.language_model_loss, optimiser)
 
-        generator.start_encoder()
+        if settings.encoder_start == "language_model":
+            generator.start_encoder()
         optimiser = Adam(generator, settings.infill_rate, clip=settings.masked_clip)
         schedule = settings.model_copy(
             update={"batch_size": settings.masked_batch_size, "pretrain_steps": settings.infill_steps}

@@ -17,8 +17,7 @@ budgets:
     settings:
       all: {width: 32, pretrain_steps: 1000}
       # A step costs more on text than on the synthetic test, and rollouts grow with the length squared.
-      delibgan-1: &penalties {rounds: 100, discriminator_pretraining: 40}
+      sentigan: &penalties {rounds: 100}
+      delibgan-1: *penalties
       delibgan-2: *penalties
-      # Its penalties flatten the generator, which by round 50 predicts no better than word frequencies.
-      sentigan: {<<: *penalties, rounds: 30}
       cot: {iterations: 400}

@@ -25,7 +25,8 @@ class Settings(BaseModel):
         values: dict[str, Any] = {}
         for ancestor in reversed(cls.__mro__):
             values |= vars(ancestor).get("budgets", {}).get(budget, {})
-        return values
+        # A subclass may have turned a setting into a constant.
+        return {key: value for key, value in values.items() if key not in cls.__class_vars__}
 
 
 class GeneratorSettings(Settings):
@@ -79,8 +80,8 @@ class AdversarialSettings(PretrainingSettings, RewardSettings):
     budgets = {
         "quick": {
             "rounds": 40,
-            "discriminator_rate": 1e-3,
-            "discriminator_pretraining": 60,
+            "discriminator_rate": 3e-3,
+            "discriminator_pretraining": 100,
             "discriminator_draws": 1,
             "discriminator_passes": 1,
             "discriminator_sentences": 320,

@@ -37,7 +37,13 @@ class ConvolutionSettings(Settings):
     )
 
     budgets = {
-        "quick": {"discriminator_embedding": 32, "discriminator_filters": ((1, 64), (2, 64), (3, 64))},
+        "quick": {
+            "discriminator_embedding": 32,
+            "discriminator_filters": ((1, 64), (2, 64), (3, 64)),
+            # In so few steps it has no time to overfit, and both of these keep it near chance.
+            "discriminator_dropout": 0.0,
+            "discriminator_l2": 0.0,
+        },
         "smoke": {"discriminator_embedding": 16, "discriminator_filters": ((1, 8), (2, 8), (5, 8))},
     }
 
