@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 
 from tests.text.corpora import as_text, texts
 from textgan_bench.core.errors import InputError
-from textgan_bench.text.samples import dataset_from_files, read_samples
+from textgan_bench.text.samples import dataset_from_files, has_column, read_samples
 
 REAL = ["the kettle sings .", "my café , then home .", "rain again ."]
 LINES = ["the kettle waits , then sings .", "rain at the café .", "my home again ."]
@@ -59,6 +59,7 @@ FILES = {
         [("id", "text"), *enumerate(lines)],
     ).replace("\r\n", "\n,\n\n"),
     "strings.json": json.dumps,
+    "coloured.json": lambda lines: json.dumps([f"\x1b[32m{line}\x1b[0m" for line in lines]),
     "objects.json": lambda lines: json.dumps([{"n": 1, "Text": line} for line in lines], indent=2),
     "wrapped.json": lambda lines: json.dumps({"model": "m", "seeds": [1], "outputs": lines}),
     "lines.json": lambda lines: as_text(json.dumps({"poem": line}) for line in lines),
@@ -172,3 +173,32 @@ def test_subword_pieces_are_joined(kind, lines, size):
         return PIECES[kind]([word[start : start + size] for start in range(0, len(word), size)])
 
     assert read([f"<s> {' '.join(map(marked, line.split()))} </s>" for line in lines]) == lines
+
+
+@pytest.mark.parametrize("batches", [1, 3])
+def test_a_batch_under_a_banner_is_never_read_as_one_sample(batches):
+    with pytest.raises(InputError, match="line 1: '== Generation 0 ==' is a separator"):
+        read("".join(as_text([f"== Generation {n} ==", *LINES]) for n in range(batches)))
+
+
+def test_a_first_sentence_that_ends_like_a_column_name_is_no_header():
+    lines = ["i loved every single word", *LINES]
+    assert read(as_text(lines), name="a.csv") == lines
+
+
+def test_a_cell_that_says_text_is_no_header():
+    with pytest.raises(InputError, match="Choose from: id, kind, review"):
+        read(table([("id", "kind", "review"), *((n, "text", LINES[n]) for n in range(3))]), name="a.csv")
+    for lines in ([*LINES * 2, "text", "rain"], ["rain .", "pictures , text , sound", "home ."]):
+        assert read(as_text(["sentence", *lines]), name="a.csv") == lines
+
+
+def test_titles_and_repeated_headers_are_counted(caplog):
+    caplog.set_level("INFO", "textgan_bench")
+    assert read("Run 4\n\nid,text\n1,a\nid,text\n2,b\n", name="a.csv") == ["a", "b"]
+    assert "1 line above the header" in caplog.text and "1 repeat of the header" in caplog.text
+
+
+def test_a_table_with_no_rows_still_has_its_columns(tmp_path):
+    (path := tmp_path / "a.csv").write_text("id,review\n")
+    assert has_column(path, "review") and not has_column(path, "poem")

@@ -26,8 +26,13 @@ def is_separator(line: str) -> bool:
     return bool(_RULE.fullmatch(text) or (_BANNER.fullmatch(text) and _DECORATION.search(text)))
 
 
-def between_separators(lines: Sequence[str], is_marker: Callable[[str], bool], name: str) -> list[str] | None:
-    """The samples between banners, rules or lines with only an end marker. None if there are none."""
+def between_separators(
+    lines: Sequence[str], is_marker: Callable[[str], bool], real_length: float, name: str
+) -> list[str] | None:
+    """The samples between banners, rules or lines with only an end marker. None if there are none.
+
+    `real_length` is the mean number of characters in a real sentence.
+    """
     places = [place for place, line in enumerate(lines) if is_separator(line)]
     if not places:
         places = [place for place, line in enumerate(lines) if is_marker(line.strip())]
@@ -40,11 +45,14 @@ def between_separators(lines: Sequence[str], is_marker: Callable[[str], bool], n
     )
     separators = [lines[place].strip() for place in places]
     numbered = all(map(_BANNER.fullmatch, separators))
-    if (numbered and not before) or max(map(len, [before, *blocks, after])) <= 1:
+    # Lines under a banner are one sample, unless that would be far too long: then it heads a batch.
+    mean_length = sum(len(line) for block in [*blocks, after] for line in block) / len(places)
+    is_wrapped = numbered and not before and mean_length <= 2 * real_length
+    if is_wrapped or max(map(len, [before, *blocks, after])) <= 1:
         blocks = [*([before] if before else []), *blocks, *([after] if after or numbered else [])]
         return [" ".join(block) for block in blocks]
     for place, separator in zip(places, separators, strict=True):
-        if len(separator) >= _LONG_RULE and is_separator(separator):
+        if (numbered or len(separator) >= _LONG_RULE) and is_separator(separator):
             raise InputError(
                 f"{name}, line {place + 1}: {separator[:40]!r} is a separator, but the lines around it may "
                 "be one sample or several. Remove the separators, and put one sample on each line."

@@ -36,11 +36,13 @@ def check_size(name: str, size: int) -> None:
         raise InputError(f"{name} has {size:,} bytes, and the limit is {limits.FILE_BYTES:,}. Use a part.")
 
 
-def _plain(line: str) -> str:
-    """Without carriage returns, or the colour codes of a terminal's saved output."""
-    if "\r" in line:
-        line = line.rstrip("\r\n").replace("\r", " ") + "\n"
-    return _COLOUR_CODE.sub("", line) if "\x1b" in line else line
+def without_colours(text: str) -> str:
+    """Remove the colour codes that a terminal's saved output has."""
+    return _COLOUR_CODE.sub("", text) if "\x1b" in text else text
+
+
+def _without_returns(line: str) -> str:
+    return line.rstrip("\r\n").replace("\r", " ") + "\n" if "\r" in line else line
 
 
 @dataclass(frozen=True)
@@ -86,7 +88,7 @@ class Lines:
                             "Put one sentence on each line."
                         )
                     if not (line.startswith("```") and _CODE_FENCE.fullmatch(line)):
-                        yield _plain(line)
+                        yield without_colours(_without_returns(line))
         except UnicodeDecodeError as error:
             near = error.object[max(error.start - 20, 0) : error.end + 20]
             raise InputError(f"{self} is not UTF-8 text, near {repr(near)[1:]}. {_SAVE_AS}") from None

@@ -7,6 +7,7 @@ from dataclasses import replace
 from itertools import chain
 from os import PathLike
 from pathlib import Path
+from statistics import fmean
 
 from textgan_bench.core.errors import InputError
 from textgan_bench.core.sentences import END, Dataset, Sentences
@@ -100,8 +101,10 @@ def check_column(column: str, sources: Sequence[References | None]) -> None:
 
 def has_column(path: str | PathLike[str], column: str) -> bool:
     lines = _lines(path)
-    with suppress(InputError):
-        return format_of(lines) != "text" and _first_row(lines, column) is not None
+    if format_of(lines) != "text":
+        with suppress(InputError):
+            _first_row(lines, column)
+            return True
     return False
 
 
@@ -159,7 +162,8 @@ def _file_samples(file: Lines, dataset: Dataset, columns: Sequence[str], tally: 
         if all_quoted(texts) and not _may_all_be_dialogue(filled, dataset):
             texts = [unquoted(text) for text in texts]
             tally[QUOTES_NOTE] = filled
-        separated = between_separators(texts, MarkRemover(dataset).ends_a_sample, str(file))
+        real_length = fmean(map(len, dataset.decode(dataset.test.evenly(1000))))
+        separated = between_separators(texts, MarkRemover(dataset).ends_a_sample, real_length, str(file))
         if separated is not None:
             tally["Read {n} sample{s} between separator lines."] = len(separated)
             return separated

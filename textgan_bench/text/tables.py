@@ -11,7 +11,7 @@ from unicodedata import normalize
 
 from textgan_bench.core.errors import InputError, unknown
 from textgan_bench.text import limits
-from textgan_bench.text.lines import Lines, Tally
+from textgan_bench.text.lines import Lines, Tally, without_colours
 from textgan_bench.text.tokenizers import is_smiles
 
 type Row = tuple[int, list[str]]  # a line's or item's number, and a cell for each column that was asked for
@@ -22,11 +22,12 @@ BLANK_LINE = "\n"  # as a cell of a table with one column, where "" is a cell th
 _SEPARATORS = ",;\t|"
 _NO_SEPARATOR = "\x1f"  # a table of one column has none, and its commas are text
 _HEAD = 50  # lines in which a header is looked for
+_TITLE_LINES = 5  # that may stand above a header which has no name asked for by the user
 _JSON_HEAD = 1_000  # items in which keys are looked for
 _NAME = re.compile(r"\w[\w.:-]*(?: \w+){0,2}(?<![.:])")
 _USUAL_NAME = re.compile(
-    r"0|x|(?:.*[ _])?(?:text|sentence|sample|output|generation|completion|response|prediction|hypothesis"
-    r"|review|caption|content|line|word|name|title|smile|molecule|sequence)s?"
+    r"0|x|(?:[\w.:-]+ |\S*_)?(?:text|sentence|sample|output|generation|completion|response|prediction"
+    r"|hypothesis|review|caption|content|line|word|name|title|smile|molecule|sequence)s?"
 )
 
 
@@ -70,6 +71,8 @@ def folded(name: object) -> str:
 
 def delimited_rows(lines: Lines, columns: Columns, tally: Tally) -> Iterator[Row]:
     header = _header(lines, columns)
+    above = islice(lines, max(header.line - 1, 0))
+    tally["Left out {n} line{s} above the header."] += sum(not line.isspace() for line in above)
     names, width = [folded(cell) for cell in header.cells], len(header.cells)
     wanted = columns.among(header.cells, lines)
     for column in wanted:
@@ -93,11 +96,12 @@ def delimited_rows(lines: Lines, columns: Columns, tally: Tally) -> Iterator[Row
             tally["Read {n} quoted cell{s} of several lines as one sentence each."] += 1
         if width > 1 and not "".join(cells).strip():
             continue
-        if cells != header.cells or not header.line:  # joined files repeat the header
-            yield (
-                number,
-                [cells[place] if place < len(cells) else "" for place in places] if cells else [BLANK_LINE],
-            )
+        if header.line and cells == header.cells:  # as in files that were joined
+            tally["Left out {n} repeat{s} of the header."] += 1
+        elif cells:
+            yield number, [cells[place] if place < len(cells) else "" for place in places]
+        else:
+            yield number, [BLANK_LINE]
 
 
 def _parsed(lines: Lines, header: _Header, quoted: bool) -> Iterator[tuple[int, list[str], list[str]]]:
@@ -174,9 +178,24 @@ def _header(lines: Lines, columns: Columns) -> _Header:
         return len(wanted & names), len(names) > 1
 
     best = max(readings, key=likeness)
-    if likeness(best)[0]:
+    if likeness(best)[0] and not (columns == Columns() and _is_data_row(best, readings)):
         return best
     return _unnamed_header(lines, readings, may_be_absent=not (columns.text or columns.others))
+
+
+def _is_data_row(reading: _Header, readings: Sequence[_Header]) -> bool:
+    """Whether a line with the cell "text" is a row of the table, and not a header below a title."""
+    alike = [one for one in readings if one.separator == reading.separator]
+    above = alike[: alike.index(reading)]
+    if reading.separator == _NO_SEPARATOR:
+        return len(above) > _TITLE_LINES
+    below = next((one.line for one in readings if one.line > reading.line), None)
+    if reading.line > readings[0].line and below and all(one.line != below for one in alike):
+        return True  # a sentence with commas, in a table of one column
+    return any(
+        len(one.cells) == len(reading.cells) and all(cell[:1].isalpha() for cell in one.cells[1:])
+        for one in above
+    )
 
 
 def _unnamed_header(lines: Lines, readings: Sequence[_Header], may_be_absent: bool) -> _Header:
@@ -188,7 +207,7 @@ def _unnamed_header(lines: Lines, readings: Sequence[_Header], may_be_absent: bo
         below = sum(one.separator == reading.separator and one.line >= reading.line for one in split)
         return below > 0.8 * sum(one.line >= reading.line for one in whole)
 
-    tables = [reading for reading in split if reading.line <= first.line + 5 and is_table(reading)]
+    tables = [reading for reading in split if reading.line <= first.line + _TITLE_LINES and is_table(reading)]
     for table in tables:
         names = [cell.strip() for cell in table.cells if cell.strip()]
         is_named = names and all(map(_NAME.fullmatch, names)) and not any(map(str.isdecimal, names[:-1]))
@@ -204,9 +223,8 @@ def _unnamed_header(lines: Lines, readings: Sequence[_Header], may_be_absent: bo
         return first
     if not _NAME.fullmatch(name) or is_smiles(name):
         return _Header(0, _NO_SEPARATOR, [DEFAULT_COLUMN])
-    if " " not in name and 2 * sum(" " in one.cells[0] or is_smiles(one.cells[0]) for one in rest) > len(
-        rest
-    ):
+    sentences = sum(" " in one.cells[0] or is_smiles(one.cells[0]) for one in rest)
+    if " " not in name and 2 * sentences > len(rest):
         return first
     raise InputError(
         f"{lines}, line {first.line}: {name!r} may be a header or text. If it is a header, give "
@@ -288,4 +306,4 @@ def _as_text(value: object, place: str) -> str:
         text.encode()
     except UnicodeEncodeError:
         raise InputError(f"{place}: a \\u escape gives only half of a character.") from None
-    return text
+    return without_colours(text)
