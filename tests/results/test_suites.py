@@ -97,3 +97,10 @@ def test_rows_that_an_edit_hides_are_named(cli):
     for outcome in (ran, cli("table", "--suite", "en/train.txt")):
         assert "counts are hidden" in outcome.err and "--all" in outcome.err and "Unigram" not in outcome.out
     assert "Unigram" in cli("table", "--suite", "en/train.txt", "--all").out
+
+
+def test_another_file_does_not_pass_for_one_that_was_deleted(cli):
+    run("en/train.txt")
+    shutil.rmtree("en")
+    outcome = cli("table", "--suite", "news/train.txt")
+    assert outcome.code == 2 and "news/train.txt has no runs" in outcome.err

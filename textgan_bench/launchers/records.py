@@ -46,13 +46,13 @@ def open_record(
             log.log(logging.DEBUG if quietly else logging.WARNING, "%s. It is made again.", error)
     suite, data = experiment.suite, experiment.dataset.digest
     described = {metric.name: metric.info() for metric in [*experiment.metrics, *experiment.axes]}
+    files = [file.model_dump_json(exclude={"data"}) for file in suite.files]
     request = {
         "suite": suite.name,
         "suite_version": suite.version,
         "suite_file": experiment.store.file,
-        "suite_digest": digest([data, *(file.model_dump_json(exclude={"data"}) for file in suite.files)])[
-            :12
-        ],
+        "suite_file_hash": experiment.store.file_hash,
+        "suite_digest": digest([data, *files])[:12],
         "metrics": [metric.name for metric in experiment.metrics],
         "added_metrics": [metric.name for metric in find_metrics(suite.added_metrics)],
         "criterion": experiment.task.criterion.name,

@@ -19,6 +19,7 @@ class Record(BaseModel):
     suite: str
     suite_version: int
     suite_file: str | None = None  # the user's file, as seen from the results folder
+    suite_file_hash: str | None = None  # of that file's bytes, by which it is known after a move
     suite_digest: str | None = None  # of the suite's content and its data, wherever the file lies
     budget: Budget
     label: str  # "oracle" or "real" for the row that a table starts with

@@ -3,6 +3,7 @@
 import os
 from dataclasses import dataclass, replace
 from functools import cached_property
+from hashlib import file_digest
 from pathlib import Path
 
 from textgan_bench.core.errors import InputError
@@ -20,9 +21,7 @@ class StoredSuite:
 
     results: Path
     name: str
-    file: str | None = (
-        None  # the user's file as seen from `results`; None for a built-in suite or a bare name
-    )
+    file: str | None = None  # the user's file, relative to `results`; None for a built-in or bare name
 
     @classmethod
     def of(cls, suite: Suite, results: Path) -> StoredSuite:
@@ -56,6 +55,13 @@ class StoredSuite:
         files = {record.suite_file for record in read_folder(plain, quietly=True).values()} - {None}
         return own if files and self.file not in files else plain
 
+    @cached_property
+    def file_hash(self) -> str | None:
+        if not (self.file and self._path(self.file).is_file()):
+            return None
+        with self._path(self.file).open("rb") as content:
+            return file_digest(content, "sha256").hexdigest()[:12]
+
     def records(self) -> Records:
         """Its readable records. Raises an InputError if the name could mean several files."""
         name = folder_name(self.name)
@@ -79,8 +85,10 @@ class StoredSuite:
             return self.file
         if self.file is None and self.name in built_in_suites() and None in latest:
             return None
-        # A file that is no longer where it was may have been moved to the place that the user names.
-        candidates = [file for file in files if self.file is None or not self._path(file).exists()]
+        candidates = list(files)
+        if self.file:  # it may have been moved here
+            same = {one.suite_file for one in newest_last if one.suite_file_hash == self.file_hash}
+            candidates = [file for file in files if file in same and not self._path(file).exists()]
         if len({files[file] for file in candidates}) == 1:
             return candidates[0]
         if None in latest and not candidates:
