@@ -50,3 +50,31 @@ def test_a_fault_fails_its_clause(kind, old, new, clause, cli):
     edit("mine.py", old, new)
     outcome = cli("check", "mine.py")
     assert outcome.code == 1 and failures(outcome)[0] == clause, outcome.out
+
+
+ENDING_ORACLE = """
+import numpy as np
+from textgan_bench import OracleTask, Vocabulary
+
+class Ending(OracleTask):
+    name, vocabulary = "ending", Vocabulary.of_words("abc", 6)
+
+    def table(self, temperature):
+        logits = np.log([0.2, 0.01, 0.4, 0.3, 0.09]) / temperature
+        return logits - np.logaddexp.reduce(logits)
+
+    def sample(self, n, temperature, random):
+        tokens = random.choice(5, (n, 6), p=np.exp(self.table(temperature)))
+        return self.vocabulary.padded(self.vocabulary.trimmed(tokens))
+
+    def log_prob(self, tokens, temperature):
+        return np.append(self.table(temperature), 0)[tokens]
+"""
+
+
+@pytest.mark.parametrize(("factor", "failed"), [(1, []), (2, ["oracle"])])
+def test_an_oracle_with_an_end_token_fails_only_if_it_is_wrong(factor, failed, cli, tmp_path):
+    source = ENDING_ORACLE.replace("exp(self.table(temperature", f"exp(self.table({factor} * temperature")
+    (tmp_path / "ending.py").write_text(source)
+    outcome = cli("check", "ending.py")
+    assert failures(outcome) == failed and outcome.code == len(failed), outcome.out

@@ -20,10 +20,10 @@ pytestmark = pytest.mark.usefixtures("plugin_folder")
 
 @pytest.fixture
 def templates(cli):
-    assert cli("new", "task", "chain").code == cli("new", "metric", "recall").code == 0
+    assert cli("new", "task", "chain").code == cli("new", "metric", "usage").code == 0
     Path("mine.yaml").write_text(
         "extends: common\ndata: {source: ./chain.py, sentences: 300}\nmethods: [mle]\n"
-        "metrics: [nll_oracle, ./recall.py, frontier_gain]\n"
+        "metrics: [nll_oracle, ./usage.py, frontier_gain]\n"
     )
 
 
@@ -33,7 +33,7 @@ def run(suite="mine.yaml", **options):
 
 def test_the_templates_are_short(templates):
     assert len(Path("chain.py").read_text().splitlines()) < 50
-    assert len(Path("recall.py").read_text().splitlines()) < 25
+    assert len(Path("usage.py").read_text().splitlines()) < 25
 
 
 def test_the_first_row_has_the_chains_exact_entropy(templates):
@@ -49,29 +49,29 @@ def test_the_first_row_has_the_chains_exact_entropy(templates):
 
 
 def test_a_tasks_file_is_a_suite_and_a_metrics_file_a_column(templates, cli):
-    outcome = cli("run", "./chain.py", "--budget", "smoke", "--method", "mle", "--metric", "./recall.py")
-    assert outcome.code == 0 and "recall ↑" in outcome.out and "nll_oracle|" in outcome.out
+    outcome = cli("run", "./chain.py", "--budget", "smoke", "--method", "mle", "--metric", "./usage.py")
+    assert outcome.code == 0 and "usage ↑" in outcome.out and "nll_oracle|" in outcome.out
     samples = cli("sample", "--suite", "./chain.py", "--method", "mle", "-n", 100).out
     Path("samples.txt").write_text(samples)
-    scores = textgan_bench.score("samples.txt", suite="chain.py", metrics=["nll_oracle", "recall.py"])
+    scores = textgan_bench.score("samples.txt", suite="chain.py", metrics=["nll_oracle", "usage.py"])
     stored = textgan_bench.load_results("chain.py").query("method == 'mle'").set_index("metric")["mean"]
     assert scores == pytest.approx({name: stored[name] for name in scores})
 
 
 def test_a_table_describes_a_metric_whose_file_is_gone(templates):
     run()
-    for file in ("chain.py", "recall.py", "mine.yaml"):
+    for file in ("chain.py", "usage.py", "mine.yaml"):
         Path(file).unlink()
     command = [sys.executable, "-m", "textgan_bench", "table", "--suite", "mine"]
-    assert "recall ↑" in subprocess.run(command, capture_output=True, encoding="utf-8", check=True).stdout
+    assert "usage ↑" in subprocess.run(command, capture_output=True, encoding="utf-8", check=True).stdout
 
 
 def test_an_edited_metric_is_scored_again_and_nothing_is_trained(templates):
     before = run()[1]
-    edit("recall.py", "/ len(real)", "/ len(real) / 2")
+    edit("usage.py", "/ len(real)", "/ len(real) / 2")
     after = run()[1]
     assert after.training == before.training
-    assert after.scores["final"]["recall"].value == before.scores["final"]["recall"].value / 2
+    assert after.scores["final"]["usage"].value == before.scores["final"]["usage"].value / 2
 
 
 def test_an_edit_to_an_oracle_that_keeps_its_data_still_counts(templates):
@@ -83,21 +83,47 @@ def test_an_edit_to_an_oracle_that_keeps_its_data_still_counts(templates):
 def test_workers_find_both(templates, cli):
     assert cli("run", "mine.yaml", "--budget", "smoke", "--seeds", 2, "--jobs", 2).code == 0
     entries = json.loads(cli("table", "--suite", "mine.yaml", "--format", "json").out)
-    assert [one["seeds"] for one in entries if (one["method"], one["metric"]) == ("mle", "recall")] == [2]
+    assert [one["seeds"] for one in entries if (one["method"], one["metric"]) == ("mle", "usage")] == [2]
 
 
 @pytest.mark.parametrize(
     ("file", "old", "new", "message"),
     [
         ("mine.yaml", "./chain.py", "orakle", "Did you mean 'oracle'?"),
-        ("mine.yaml", "./chain.py", "./recall.py", "holds no task"),
+        ("mine.yaml", "./chain.py", "./usage.py", "holds no task"),
         ("mine.yaml", "sentences", "sentence", "Did you mean 'sentences'?"),
-        ("recall.py", '"higher"', '"up"', "better cannot be 'up'"),
-        ("recall.py", '("samples", "test")', '("samples")', "must be a tuple"),
-        ("recall.py", 'name = "recall"', 'name = "bleu4"', "Two metrics are named 'bleu4'"),
+        ("usage.py", '"higher"', '"up"', "better cannot be 'up'"),
+        ("usage.py", '("samples", "test")', '("samples")', "must be a tuple"),
+        ("usage.py", 'name = "usage"', 'name = "bleu4"', "Two metrics are named 'bleu4'"),
     ],
 )
 def test_a_slip_is_named_before_anything_is_trained(templates, cli, file, old, new, message):
     edit(file, old, new)
     outcome = cli("run", "mine.yaml", "--budget", "smoke")
     assert outcome.code == 2 and message in outcome.err and not Path("results").exists()
+
+
+WALKS = """
+from textgan_bench import Dataset, Sentences, Settings, Task, Vocabulary
+
+class Walks(Task):
+    name, frontier = "walks", ("bleu2", "self_bleu2")
+
+    class Settings(Settings):
+        longest: int = 8
+
+    def load(self):
+        split = Sentences.from_lists([[2, 3, 4, 2, 3][: 1 + n % 5] for n in range(40)])
+        return Dataset.of(Vocabulary.of_words("abc", self.settings.longest), split, split, split)
+"""
+
+
+def test_a_setting_that_changes_only_the_vocabulary_changes_the_digest():
+    Path("walks.py").write_text(WALKS)
+    digests = [open_task(load_suite("walks.py", longest=n)).dataset.digest for n in (8, 4, 8)]
+    assert digests[0] == digests[2] != digests[1]
+
+
+def test_a_task_that_names_no_metrics_shows_its_frontiers():
+    Path("walks.py").write_text(WALKS)
+    assert [one.name for one in open_task(load_suite("walks.py")).columns()[:2]] == ["bleu2", "self_bleu2"]

@@ -60,8 +60,11 @@ def oracle(task: Task) -> str | None:
         require(np.isfinite(scores).all(), "sample wrote a sentence to which log_prob gives no probability.")
 
         # After one prefix of each sample, the drawn token's surprise should average the entropy.
+        # The prefix's length must not depend on the sample's, which would favour its end token.
         rows = np.arange(min(SAMPLES, max(4, SCORED_ROWS // vocabulary.size)))
-        times = rows % (tokens[rows] != vocabulary.pad).sum(1)
+        times = rows % round(vocabulary.scored_tokens(samples) / SAMPLES)
+        unfinished = tokens[rows, times] != vocabulary.pad
+        rows, times = rows[unfinished], times[unfinished]
         choices = tokens[rows].repeat(vocabulary.size, axis=0)
         places = np.arange(len(choices)), times.repeat(vocabulary.size)
         choices[places] = np.tile(np.arange(vocabulary.size), len(rows))

@@ -4,9 +4,11 @@ from abc import abstractmethod
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
+from hashlib import sha256
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar
 
+import numpy as np
 from pydantic import BaseModel
 
 from textgan_bench.core import settings as shared
@@ -29,7 +31,7 @@ type MetricName = str | type[Metric]  # an id, a .py file or the class itself
 class Task(Plugin):
     """Where a suite's data comes from, and how models of it are judged."""
 
-    metrics: ClassVar[tuple[MetricName, ...]] = ()  # the columns of a suite that names none
+    metrics: ClassVar[tuple[MetricName, ...]] = ()  # the default columns; if empty, the frontier's axes
     failure_metrics: ClassVar[tuple[MetricName, ...]] = (  # signs of a broken model, measured in any suite
         *("empty_rate", "cut_rate", "repeat_rate", "copy_rate"),
         *("near_copy_rate", "length_distance", "disorder"),
@@ -71,7 +73,7 @@ class Task(Plugin):
 
     def columns(self) -> list[Metric]:
         """The suite's metrics or else the task's, its criterion, the user's, and the signs of failure."""
-        listed = self.suite.metrics or self.metrics
+        listed = self.suite.metrics or self.metrics or self.frontier
         return find_metrics([*listed, type(self.criterion), *self.suite.added_metrics, *self.failure_metrics])
 
     @cached_property
@@ -100,11 +102,16 @@ class Task(Plugin):
 
     @cached_property
     def dataset(self) -> Dataset:
-        """What `load` gives. A user's task counts by its source too, so that an edit leaves nothing stale."""
+        """What `load` gives. For a user's task the digest covers its source too, so no edit goes unseen."""
         dataset = self.load()
         if is_built_in(type(self)):
             return dataset
-        return replace(dataset, digest=digest([dataset.digest, plugin_digest(type(self))]))
+        # Its own settings may have changed the data after the digest was made.
+        splits = (dataset.train, dataset.validation, dataset.test)
+        arrays = [*(array for one in splits for array in (one.ids, one.offsets)), dataset.train_labels]
+        content = [sha256(np.asarray(one, "<i8").tobytes()).hexdigest() for one in arrays if one is not None]
+        parts = [dataset.digest, plugin_digest(type(self)), repr(dataset.vocabulary), *content]
+        return replace(dataset, digest=digest(parts))
 
     @classmethod
     def check_declaration(cls) -> None:
