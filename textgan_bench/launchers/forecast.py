@@ -7,6 +7,7 @@ from typing import Literal, NamedTuple
 
 from textgan_bench.evaluation.checkpoints import is_scored
 from textgan_bench.planning.experiment import Experiment, Job
+from textgan_bench.results.durations import own_seconds, roughly
 from textgan_bench.results.record import Record
 from textgan_bench.results.selection import REFERENCE
 from textgan_bench.results.store import RECORD, DamagedFileError, read_record
@@ -49,9 +50,9 @@ def expected_time(jobs: Sequence[Job], experiment: Experiment, lanes: int) -> st
         return f"No stored run shows how long that takes: expect {span} for each run."
     total = (sum(measured) + others * 60 * (stated or 0)) / min(lanes, len(jobs))
     if others and not stated:
-        return f"Expect over {_roughly(total)}: stored runs show the time of only {len(measured)} of them."
+        return f"Expect over {roughly(total)}: stored runs show the time of only {len(measured)} of them."
     sources = ["stored runs"] * bool(measured) + ["the budget's usual time"] * bool(others)
-    return f"Expect roughly {_roughly(total)}, going by {' and '.join(sources)}."
+    return f"Expect roughly {roughly(total)}, going by {' and '.join(sources)}."
 
 
 def _timed_records(experiment: Experiment) -> list[Record]:
@@ -70,19 +71,4 @@ def _measured(job: Job, records: list[Record]) -> float | None:
     settings = job.settings.model_dump(mode="json")
     alike = [record for record in same_method if record.settings == settings]
     alike = alike or [record for record in same_method if not record.overrides]
-    return median(map(_own_seconds, alike)) if alike else None
-
-
-def _own_seconds(record: Record) -> float:
-    """Without the stages, which are runs of their own, and with a shared GPU's time divided up."""
-    training = record.training
-    stages = max((max(curve.seconds, default=0) for curve in training.curves if curve.pretraining), default=0)
-    seconds = training.train_seconds - stages + training.evaluation_seconds + record.scoring_seconds
-    return seconds / (training.shared_by if record.device.startswith("cuda") else 1)
-
-
-def _roughly(seconds: float) -> str:
-    for unit, size in (("days", 86_400), ("hours", 3_600), ("minutes", 60)):
-        if seconds >= 1.5 * size:
-            return f"{seconds / size:.0f} {unit}"
-    return f"{max(5, 5 * round(seconds / 5))} seconds"
+    return median(map(own_seconds, alike)) if alike else None

@@ -85,9 +85,7 @@ class Disorder(_Sign):
     """
 
     name = "disorder"
-    failure = Failure(
-        wording="it is little better than word frequencies, lacking {:.0%} of the word order", tolerance=0.8
-    )
+    failure = Failure(wording="it is {:.0%} of the way to mere word frequencies", tolerance=0.8)
 
     def measure(self, inputs: MetricInputs) -> Measurement:
         samples, real = _samples(inputs), _real_order(inputs.dataset)

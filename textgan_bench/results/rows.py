@@ -1,7 +1,7 @@
 """One row of a comparison: a label's pooled scores, and its verdict."""
 
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from textgan_bench.results.cells import Cell
 from textgan_bench.results.selection import Series
@@ -11,18 +11,25 @@ STAR = "*"
 Verdict = Literal["better", "worse", "no difference", "undecided", "broken", "not comparable"]
 
 
+class Fault(NamedTuple):
+    """A sign that a row is broken, in words."""
+
+    short: str
+    full: str  # beside the first row's value
+
+
 @dataclass
 class Row:
     series: Series
     cells: dict[str, Cell]
     starred: bool = False  # sampled at temperature 2/3
     mismatch: str | None = None  # how its conditions differ from the baseline's
-    faults: list[str] = field(default_factory=list)  # the signs that it is broken, in words
+    faults: list[Fault] = field(default_factory=list)  # the gravest first
     collapsed: bool = False  # whether one of them is lost variety
     verdict: Verdict | None = None  # the oracle, real text and the baseline have none
     reason: str | None = None
     obstacle: str | None = None  # why it is undecided, where more seeds would not help
-    seeds_wanted: int | None = None  # how many in all might decide it
+    seeds_wanted: int | None = None  # how many in all to try next, where more may help
 
     @property
     def label(self) -> str:

@@ -35,6 +35,11 @@ class Series:
         return self.latest.position < 0
 
     @property
+    def is_trained(self) -> bool:
+        """Whether `run` made it, and so could add seeds to it."""
+        return not self.is_anchor and bool(self.latest.method_option or self.latest.training.train_seconds)
+
+    @property
     def has_likelihood(self) -> bool:
         return self.latest.likelihood != "none"
 

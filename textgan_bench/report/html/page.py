@@ -11,8 +11,9 @@ from textgan_bench.report.plots.frontiers import plot_frontier
 from textgan_bench.report.tables.comparisons import conditions, full_table
 from textgan_bench.report.tables.layout import Column, Table, Value, printable
 from textgan_bench.report.tables.notes import settings_text
-from textgan_bench.report.tables.verdict import verdict
+from textgan_bench.report.tables.summary import reasons, summary
 from textgan_bench.results.cells import seed_frontiers
+from textgan_bench.results.columns import DISCRIMINATOR_AUC
 from textgan_bench.results.comparison import Comparison, compare
 from textgan_bench.results.record import Checkpoint
 from textgan_bench.results.selection import Series
@@ -45,7 +46,7 @@ def _plots(comparison: Comparison) -> dict[str, str]:
     if any(seed_frontiers(series, comparison.checkpoint) for series in selection.current):
         plots["Quality against coverage"] = plot_frontier(selection, comparison.checkpoint)
     for metric in logged_metrics(selection):
-        if metric in ("nll_oracle", "nll_test", "jsd", "jsd_token"):
+        if metric in ("nll_oracle", "nll_test", "jsd_token", DISCRIMINATOR_AUC):
             plots[f"{selection.columns[metric].title} during training"] = plot_curves(
                 selection, metric, "epochs"
             )
@@ -65,8 +66,9 @@ def page(comparisons: list[Comparison], published: bool) -> str:
     first = comparisons[0]
     other: Checkpoint = "selected" if first.checkpoint == "final" else "final"
     tables = [
-        full_table(comparisons, published),
-        full_table([compare(one.selection, other) for one in comparisons]),
+        full_table(comparisons),
+        full_table(comparisons, published, details=True),
+        full_table([compare(one.selection, other) for one in comparisons], details=True),
     ]
     environment = Environment(
         loader=PackageLoader(__package__),
@@ -79,7 +81,9 @@ def page(comparisons: list[Comparison], published: bool) -> str:
     return environment.get_template("report.html").render(
         suite=first.selection.suite,
         conditions=conditions(first),
-        verdict=verdict(first),
+        verdict=summary(first),
+        reasons=reasons(first.rows),
+        published=published,
         tables=tables,
         blocks=_blocks,
         blank=Value(),

@@ -1,8 +1,13 @@
 """Comparisons arranged as tables: in full, or in the layout of a paper."""
 
+from dataclasses import replace
+
+from textgan_bench.core.wording import listing
 from textgan_bench.report.tables import layout, notes
+from textgan_bench.report.tables.columns import all_metrics, main_metrics
 from textgan_bench.report.tables.layout import Column, Line, Section, Table, Value, metric_column
-from textgan_bench.report.tables.measured import SEEDS, decimals, measured_lines
+from textgan_bench.report.tables.measured import SEEDS, VERDICT, decimals, measured_lines
+from textgan_bench.report.tables.summary import advice, excluded, headline, reasons, summary
 from textgan_bench.results.columns import RATINGS, Columns
 from textgan_bench.results.comparison import Comparison
 from textgan_bench.results.published import Paper, PaperTable, load_papers
@@ -18,13 +23,33 @@ def conditions(comparison: Comparison) -> str:
     return f"{selection.suite}: {source}{selection.budget} budget, {comparison.checkpoint} checkpoint"
 
 
-def full_table(comparisons: list[Comparison], published: bool = False) -> Table:
-    suite = comparisons[0].selection.suite
+def full_table(
+    comparisons: list[Comparison],
+    published: bool = False,
+    details: bool = False,
+    metrics: list[str] | None = None,
+) -> Table:
+    """The verdicts with a few columns or, with `details`, all. `metrics` chooses the columns instead."""
+    first = comparisons[0]
     papers = load_papers().values() if published else ()
-    quoted = [(paper, tables) for paper in papers if (tables := paper.tables_of(suite))]
-    metrics = [metric for comparison in comparisons for metric in comparison.metrics]
-    shown = [(comparison, comparison.rows) for comparison in comparisons]
-    return _table(conditions(comparisons[0]), shown, list(dict.fromkeys(metrics)), quoted)
+    quoted = [(paper, tables) for paper in papers if (tables := paper.tables_of(first.selection.suite))]
+    columns = metrics or (all_metrics if details else main_metrics)(comparisons)
+    shown = [(one, [row for row in one.rows if details or not row.starred]) for one in comparisons]
+    table = _table(conditions(first), shown, columns, quoted, details=details, verdicts=True)
+    said = summary(first) + reasons(first.rows) * details
+    said += [
+        f"Reference runs: {sentence}"
+        for one in comparisons[1:]
+        for sentence in [headline(one), *excluded(one.rows)]
+    ]
+    return replace(
+        table,
+        summary=said,
+        advice=advice(first),
+        hint="" if details else "`table --details` shows more.",
+        optional=0 if details or metrics or quoted else max(len(columns) - 1, 0),
+        key=f"{table.key}-details" if details else table.key,
+    )
 
 
 def paper_tables(comparisons: list[Comparison], style: str, published: bool = False) -> list[Table]:
@@ -62,19 +87,26 @@ def _in_layout(comparisons: list[Comparison], paper: Paper, original: PaperTable
         comparisons[0].columns[metric].title for metric in original.metrics if metric not in metrics
     ]:
         hint = "Collect them with: textgan-bench rate export" if original.metrics[0] in RATINGS else ""
-        table.notes.append(f"These runs have no scores for {notes.listing(missing)}. {hint}".strip())
+        table.notes.append(f"These runs have no scores for {listing(missing)}. {hint}".strip())
     absent = [paper.titles[wanted] for wanted in original.rows if wanted not in map(method, rows)]
     if metrics and absent:
-        table.notes.append(f"Not run: {notes.listing(absent)}.")
+        table.notes.append(f"Not run: {listing(absent)}.")
     placed = {id(row.series) for row in rows}
     others = [row.name for one in comparisons for row in one.rows if id(row.series) not in placed]
     if metrics and others:
-        table.notes.append(f"Not in this layout, but in --style full: {notes.listing(others)}.")
-    return table
+        table.notes.append(f"Not in this layout, but in --style full: {listing(others)}.")
+    said = excluded(rows) if metrics else []
+    return replace(table, summary=said, key=f"{table.key} {paper.name} {original.name}")
 
 
 def _table(
-    heading: str, shown: Shown, metrics: list[str], quoted: Quoted, dash_for_pretraining: bool = False
+    heading: str,
+    shown: Shown,
+    metrics: list[str],
+    quoted: Quoted,
+    dash_for_pretraining: bool = False,
+    details: bool = True,
+    verdicts: bool = False,
 ) -> Table:
     everyone = [row for _, rows in shown for row in rows]
     theirs = [metric for _, tables in quoted for table in tables for metric in table.metrics]
@@ -88,18 +120,25 @@ def _table(
         selection = comparison.selection
         owner = "Reference runs" if selection.source == "reference" else "Your runs"
         name = f"{owner}, {selection.budget} budget" if quoted or len(shown) > 1 else ""
-        sections.append(Section(name, measured_lines(rows, infos, places, dash_for_pretraining)))
+        sections.append(Section(name, measured_lines(rows, infos, places, dash_for_pretraining, verdicts)))
         prefix = f"{owner}: " if len(shown) > 1 else ""
-        remarks += [prefix + note for note in notes.row_notes(comparison, rows, metrics)]
+        remarks += [prefix + note for note in notes.row_notes(comparison, rows, metrics, details)]
     for paper, tables in quoted:
         sections.append(_published_section(paper, tables))
-        names = notes.listing(table.name for table in tables)
+        names = listing(table.name for table in tables)
         said = dict.fromkeys(note for table in tables for note in table.notes)
         remarks.append(" ".join([f"{paper.name}, {names}: {paper.citation}.", *said]))
-    columns = [Column(SEEDS, "Seeds")] if metrics else []
+    columns = (
+        [*[Column(VERDICT, "Verdict", words=True)] * verdicts, Column(SEEDS, "Seeds")] if metrics else []
+    )
     columns += [metric_column(metric, infos[metric]) for metric in dict.fromkeys(metrics + extra)]
-    legend = notes.legend(shown[0][0], sections) if sections else []
-    return Table(heading, columns, sections, legend + remarks, notes.signatures(everyone, metrics, infos))
+    legend = notes.legend(shown[0][0], sections, details) if sections else []
+    signatures = notes.signatures(everyone, metrics, infos) if details else []
+    first = shown[0][0]
+    key = f"{first.selection.suite} {first.selection.budget} {first.checkpoint}"
+    return Table(
+        heading, columns, sections, legend + remarks if details else remarks + legend, signatures, key=key
+    )
 
 
 def _published_section(paper: Paper, tables: list[PaperTable]) -> Section:

@@ -2,18 +2,21 @@
 
 import re
 import unicodedata
+from functools import partial
 
 from textgan_bench.report.tables import layout
 from textgan_bench.report.tables.layout import Column, Table, Value, printable
 
 # Lengths in points at \footnotesize, where a digit is 4.25 wide. The standard article's text is 345 wide.
-ROOM, DIGIT, LETTER, SMALL_DIGIT, GAP = 345, 4.25, 4.8, 3.7, 8
+ROOM, DIGIT, LETTER, SMALL_DIGIT, GAP = 345, 4.25, 4.8, 3.7, 6
+LINES = 50  # of tabulars and notes that fit on a page
 LONGEST_NAME, HEADING = 28, 12  # in characters; longer ones wrap
 
 _MARKS = {
     layout.BETTER: r"\bigtriangleup",
     layout.WORSE: r"\bigtriangledown",
-    layout.COLLAPSED: r"\dagger",
+    layout.BROKEN: r"\dagger",
+    layout.NOT_COMPARABLE: r"\neq",
     layout.FEWER_SEEDS: r"\ddagger",
     layout.PRETRAINING: r"\S",
     layout.ESTIMATED: r"\sim",
@@ -57,8 +60,10 @@ def _raised(marks: str) -> str:
     return f"$^{{{''.join(f'{{{_MARKS[mark]}}}' for mark in marks)}}}$" if marks else ""
 
 
-def _cell(value: Value) -> str:
+def _cell(value: Value, column: Column) -> str:
     """Two columns, so that the means line up whatever follows them."""
+    if column.words:
+        return f"& {escaped(value.text)}"
     text = re.sub("^[-+]", r"$\g<0>$", value.text).replace(layout.DASH, _SYMBOLS[layout.DASH])
     margin = rf"{{\tiny\,$\pm${value.margin}}}" if value.margin else ""
     return (rf"\textbf{{{text}}}" if value.bold else text) + f" & {margin}{_raised(value.marks)}"
@@ -93,7 +98,7 @@ def _tabular(table: Table, columns: list[Column], name_column: str) -> list[str]
                 rf"\multicolumn{{{1 + 2 * len(columns)}}}{{l}}{{\emph{{{escaped(section.title)}}}}} \\"
             )
         for line in section.lines:
-            cells = [_cell(line.values.get(column.metric, Value())) for column in columns]
+            cells = [_cell(line.values.get(column.metric, Value()), column) for column in columns]
             name = escaped(line.name)
             if len(line.heading) > LONGEST_NAME:  # it may have no space to break at
                 name = r"\raggedright " + r"\allowbreak{}".join(map(escaped, line.name))
@@ -102,23 +107,32 @@ def _tabular(table: Table, columns: list[Column], name_column: str) -> list[str]
 
 
 def latex(table: Table) -> str:
-    """One float for each block of columns, with the notes under the last."""
+    """One float, with wide tables stacked in blocks. Only what would overflow a page goes on in another."""
     if not table.columns:
-        return "\n".join(f"% {printable(text)}" for text in [table.title, *table.notes])
+        return "\n".join(f"% {printable(text)}" for text in [table.title, *table.summary, *table.notes])
     longest = max(len(line.heading) for section in table.sections for line in section.lines)
     name_width = round(min(max(longest, 6), LONGEST_NAME) * LETTER)
     name_column = f"p{{{name_width}pt}}" if longest > LONGEST_NAME else "l"
-    blocks = table.split([_width(table, column) for column in table.columns], ROOM - name_width - GAP)
+    room = ROOM - name_width - GAP
+    table = table.fitted(partial(_width, table), room)
+    notes = [*table.summary, *table.notes]
+    parts = [
+        [*_tabular(table, columns, name_column), r"\par\smallskip"]
+        for columns in table.split([_width(table, column) for column in table.columns], room)
+    ]
+    pages: list[list[str]] = [[]]
+    used = 0.0
+    small = [[rf"{{\scriptsize\raggedright {escaped(note)}\par}}"] for note in notes]
+    heights = [len(part) - 2 for part in parts] + [0.85 * (1 + len(note) // 90) for note in notes]
+    for part, height in zip(parts + small, heights, strict=True):
+        if used and used + height > LINES:
+            pages, used = [*pages, []], 0
+        pages[-1] += part
+        used += height
+    label = re.sub("[^a-z0-9]+", "-", table.key.lower()).strip("-")
     lines = [r"% Needs \usepackage{booktabs}."]
-    for number, columns in enumerate(blocks, 1):
-        part = f" (part {number} of {len(blocks)})" if len(blocks) > 1 else ""
-        lines += [r"\begin{table}[htbp]", rf"\caption{{{escaped(table.title)}{part}.}}", r"\smallskip"]
-        lines += [rf"\centering\footnotesize\setlength{{\tabcolsep}}{{{GAP // 2}pt}}"]
-        lines += _tabular(table, columns, name_column)
-        if number == len(blocks):
-            lines += [
-                r"\par\smallskip\scriptsize\raggedright",
-                *(rf"{escaped(note)}\par" for note in table.notes),
-            ]
-        lines.append(r"\end{table}")
+    for number, page in enumerate(pages):
+        caption = rf"\caption{{{escaped(table.title)}{' (continued)' * bool(number)}.}}"
+        lines += [r"\begin{table}[htbp]", caption, *[rf"\label{{tab:{label}}}"] * (not number), r"\smallskip"]
+        lines += [rf"\centering\footnotesize\setlength{{\tabcolsep}}{{{GAP // 2}pt}}", *page, r"\end{table}"]
     return "\n".join(lines + [f"% {printable(signature)}" for signature in table.signatures])

@@ -1,13 +1,14 @@
 """A table as it will be read, before any one format's markup. Every string in it is plain text."""
 
 import re
-from dataclasses import dataclass, field
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
 from textwrap import wrap
 
 from textgan_bench.core.score import MetricInfo
 
 DASH = "–"
-BETTER, WORSE, COLLAPSED, ESTIMATED, PRETRAINING, FEWER_SEEDS, UNCHECKED = "▲▼†~§‡?"
+BETTER, WORSE, BROKEN, NOT_COMPARABLE, ESTIMATED, PRETRAINING, FEWER_SEEDS, UNCHECKED = "▲▼†≠~§‡?"
 
 # Control codes drive a terminal, and the marks of writing direction reorder the columns beside them.
 _CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
@@ -30,6 +31,7 @@ class Column:
     metric: str
     title: str
     arrow: str = ""
+    words: bool = False  # it holds no numbers, and is set flush left
 
     @property
     def heading(self) -> str:
@@ -64,12 +66,40 @@ class Section:
 
 
 @dataclass(frozen=True)
+class Advice:
+    """What to run next. It is for the user, and stays out of a paper."""
+
+    sentence: str
+    command: list[str]  # quoted for a shell, in parts between which a line may break
+
+    def command_lines(self, width: int) -> list[str]:
+        lines = [""]
+        for part in map(printable, self.command):
+            if lines[-1] and len(lines[-1]) + len(part) + 3 > width:
+                lines[-1:] = [f"{lines[-1]} \\", " "]
+            lines[-1] += " " * bool(lines[-1]) + part
+        return lines
+
+
+@dataclass(frozen=True)
 class Table:
     title: str
     columns: list[Column]
     sections: list[Section]
     notes: list[str] = field(default_factory=list)
     signatures: list[str] = field(default_factory=list)
+    summary: list[str] = field(default_factory=list)  # the verdicts in words, the answer first
+    advice: Advice | None = None
+    hint: str = ""  # on how to see more, for a terminal
+    optional: int = 0  # how many of the last columns may be left out to keep it in one block
+    key: str = "scores"  # what sets it apart from a document's other tables
+
+    def fitted(self, width: Callable[[Column], int], room: int) -> Table:
+        """Without the optional columns that there is no room for."""
+        columns = list(self.columns)
+        while len(columns) > len(self.columns) - self.optional and sum(map(width, columns)) > room:
+            columns.pop()
+        return replace(self, columns=columns)
 
     def values(self, column: Column) -> list[Value]:
         return [

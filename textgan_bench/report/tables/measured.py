@@ -5,8 +5,9 @@ from textgan_bench.report.tables import layout
 from textgan_bench.report.tables.layout import Line, Value
 from textgan_bench.results.columns import FRONTIER_GAIN, RATINGS, Columns
 from textgan_bench.results.rows import Row
+from textgan_bench.results.verdicts.training import selected_before_training
 
-SEEDS = "seeds"
+SEEDS, VERDICT = "seeds", "verdict"
 _BEST = "nll_test_best"
 
 
@@ -30,25 +31,20 @@ def number(metric: str, value: float, places: int) -> str:
     return f"{value:{sign}z,.{places}f}"
 
 
-def _best_came_in_pretraining(row: Row) -> bool:
-    trainings = [record.training for record in row.series.finished.values()]
-    return bool(trainings) and all(
-        training.selected_at is not None
-        and training.selected_at.step == 0
-        and any(curve.pretraining for curve in training.curves)
-        for training in trainings
-    )
-
-
 def _winners(metric: str, info: MetricInfo, rows: list[Row], places: int) -> list[Row]:
-    """The rows to set in bold: those with the best printed mean, unless none is worse."""
+    """The rows to set in bold: the baseline or better ones, if theirs is the best printed mean of a sound row.
+
+    Any other row may have bought that mean with a loss elsewhere, or by chance.
+    """
     scored = [(row, mean) for row in rows if row.competes and (mean := row.mean(metric)) is not None]
-    merits = [(row, info.direction * round(mean, places)) for row, mean in scored if not row.collapsed]
+    merits = [(row, info.direction * round(mean, places)) for row, mean in scored if not row.faults]
     best = max((merit for _, merit in merits), default=0)
     winners = [row for row, merit in merits if merit == best]
+    if len(winners) == len(scored):
+        return []
     if metric == FRONTIER_GAIN and best < 0:  # the baseline's selected checkpoint, at zero, beats them all
         return []
-    return winners if info.is_ranked and len(winners) < len(scored) else []
+    return [row for row in winners if info.is_ranked and row.verdict in (None, "better")]
 
 
 def _value(row: Row, metric: str, info: MetricInfo, places: int, bold: bool) -> Value:
@@ -59,7 +55,7 @@ def _value(row: Row, metric: str, info: MetricInfo, places: int, bold: bool) -> 
         layout.BETTER: cell.verdict > 0,
         layout.WORSE: cell.verdict < 0,
         layout.ESTIMATED: cell.estimated,
-        layout.PRETRAINING: metric == _BEST and _best_came_in_pretraining(row),
+        layout.PRETRAINING: metric == _BEST and selected_before_training(row.series),
         layout.FEWER_SEEDS: cell.reason is not None,
     }
     margin = (
@@ -71,9 +67,9 @@ def _value(row: Row, metric: str, info: MetricInfo, places: int, bold: bool) -> 
 
 
 def measured_lines(
-    rows: list[Row], columns: Columns, places: dict[str, int], dash_for_pretraining: bool
+    rows: list[Row], columns: Columns, places: dict[str, int], dash_for_pretraining: bool, verdicts: bool
 ) -> list[Line]:
-    """`places` gives the metrics to show, with each one's decimals."""
+    """`places` gives the metrics to show, with each one's decimals. Without `verdicts`, marks stand in."""
     winners = {
         metric: set(map(id, _winners(metric, columns[metric], rows, places[metric]))) for metric in places
     }
@@ -82,12 +78,17 @@ def measured_lines(
         values = {
             metric: _value(row, metric, columns[metric], places[metric], id(row) in winners[metric])
             for metric in places
-            if metric in row.cells or row.competes
+            if metric in row.cells or row.is_current
         }
-        if dash_for_pretraining and _BEST in values and _best_came_in_pretraining(row):
+        if dash_for_pretraining and _BEST in values and selected_before_training(row.series):
             values[_BEST] = Value(layout.DASH, marks=layout.PRETRAINING)
         finished, asked = len(row.series.finished), len(row.series.runs)
         if not row.series.is_anchor or finished < asked:
             values[SEEDS] = Value(str(finished) if finished == asked else f"{finished}/{asked}")
-        lines.append(Line(row.name, values, layout.COLLAPSED * row.collapsed))
+        marks = layout.BROKEN * bool(row.faults) + layout.NOT_COMPARABLE * (
+            row.is_current and not row.competes
+        )
+        if verdicts and not row.series.is_anchor:
+            values[VERDICT], marks = Value(row.verdict or "baseline"), "" if row.verdict else marks
+        lines.append(Line(row.name, values, marks))
     return lines

@@ -1,82 +1,76 @@
 """What goes under a table: the meaning of its marks, and all that its numbers leave unsaid."""
 
 import json
-from collections.abc import Iterable
 
+from textgan_bench.core.wording import listing
 from textgan_bench.report.tables import layout
 from textgan_bench.report.tables.layout import Section
-from textgan_bench.report.tables.measured import SEEDS
+from textgan_bench.report.tables.measured import VERDICT
 from textgan_bench.results.columns import FRONTIER_GAIN, RATINGS, Columns
 from textgan_bench.results.comparison import Comparison
 from textgan_bench.results.rows import Row
-
-
-def listing(names: Iterable[str]) -> str:
-    *most, last = dict.fromkeys(names)
-    return f"{', '.join(most)} and {last}" if most else last
 
 
 def baseline_name(comparison: Comparison) -> str:
     return comparison.baseline.name if comparison.baseline else "the baseline"
 
 
-def legend(comparison: Comparison, sections: list[Section]) -> list[str]:
-    """One note for each mark that the sections use."""
+def legend(comparison: Comparison, sections: list[Section], details: bool) -> list[str]:
+    """The meaning of each mark that the sections use: in full, or all in one short note."""
     lines = [line for section in sections for line in section.lines]
     values = [value for line in lines for value in line.values.values()]
     used = {mark for marks in [*(line.marks for line in lines), *(v.marks for v in values)] for mark in marks}
     baseline = baseline_name(comparison)
-    anchor = "the oracle's" if comparison.selection.has_oracle else "real text's"
-    scored = [
-        (metric, value) for line in lines for metric, value in line.values.items() if metric not in RATINGS
-    ]
+    shown = {metric for line in lines for metric in line.values}
     notes = []
-    if any(value.margin for _, value in scored):
-        notes.append("Mean ± half the 95% interval over seeds.")
-    elif comparison.selection.source == "run" and any(metric != SEEDS for metric, _ in scored):
-        notes.append("One seed gives no interval and no test; run with --seeds 3 or more.")
-    if any(value.bold for value in values):
-        notes = [" ".join([*notes, "Bold: the best mean."])]
-    shown = {metric for metric, _ in scored}
-    cells = [cell for row in comparison.rows for metric, cell in row.cells.items() if metric in shown]
+    if any(value.margin for line in lines for metric, value in line.values.items() if metric not in RATINGS):
+        notes.append("Mean ± half the 95% interval over seeds." if details else "± 95% interval.")
+    if details and any(value.bold for value in values):
+        notes.append(f"Bold: the best mean of a sound row, if that is {baseline} or beats it.")
     if used & {layout.BETTER, layout.WORSE}:
-        notes.append(
-            f"{layout.BETTER} better, {layout.WORSE} worse than {baseline}: t-test paired by seed, "
-            "p < 0.05 after Holm's correction for the number of methods."
-        )
-    elif any(cell.p_value is not None for cell in cells):
-        notes.append(f"No difference from {baseline} here passes a paired, corrected t-test.")
+        test = ", in rows that have a verdict: t-test paired by seed, p < 0.05 after Holm's correction"
+        notes.append(f"{layout.BETTER} better, {layout.WORSE} worse than {baseline}{test * details}.")
     meanings = {
-        layout.COLLAPSED: f"Collapsed: its quality beats {anchor} while its diversity falls.",
-        layout.ESTIMATED: "The likelihood is an estimate.",
+        layout.BROKEN: "Broken.",
+        layout.NOT_COMPARABLE: "Not comparable.",
+        layout.ESTIMATED: "Estimated likelihood.",
         layout.PRETRAINING: "The best came before adversarial training.",
         layout.UNCHECKED: "Not checked against the paper.",
     }
     notes += [f"{mark} {meaning}" for mark, meaning in meanings.items() if mark in used]
+    if not details:
+        return [" ".join(notes)] if notes else []
     if FRONTIER_GAIN in shown:
+        near = " near real text's" * bool(comparison.anchor and not comparison.selection.has_oracle)
         notes.append(
             f"{comparison.columns[FRONTIER_GAIN].title}: quality above the temperature curve of "
-            f"{baseline} at its selected checkpoint, at equal coverage."
+            f"{baseline} at its selected checkpoint, at equal coverage{near}."
+        )
+    if VERDICT in shown and comparison.margin:
+        notes.append(
+            f"Verdicts go by {comparison.columns[comparison.criterion].title}, against both checkpoints of "
+            f"{baseline}. A difference of up to {comparison.margin:.2g} counts as none."
         )
     return notes
 
 
-def row_notes(comparison: Comparison, rows: list[Row], metrics: list[str]) -> list[str]:
+def row_notes(comparison: Comparison, rows: list[Row], metrics: list[str], details: bool) -> list[str]:
     notes = []
     if any(row.starred for row in rows):
         notes.append("* The same runs, sampled at temperature 2/3.")
     plain = [row for row in rows if not row.starred]
-    if comparison.checkpoint == "selected":
+    if details and comparison.checkpoint == "selected":
         rules = [record.training.selected_by for row in plain for record in row.series.finished.values()]
         if any(rules):
             notes.append(f"Checkpoints were selected on validation data, by {listing(filter(None, rules))}.")
     data = comparison.selection.current[0].latest.data
+    changes: dict[str, list[str]] = {}
     for row in plain:
         record = row.series.latest
         if row.series.earlier:
             notes.append(f"{row.name}: an earlier recipe{', on other data' * (record.data != data)}.")
         if record.overrides:
-            notes.append(f"{row.name}: --set changed {settings_text(record.overrides)}.")
+            changes.setdefault(settings_text(record.overrides), []).append(row.name)
         failures: dict[str, list[str]] = {}
         for run in row.series.runs.values():
             if run.error is not None:
@@ -85,7 +79,14 @@ def row_notes(comparison: Comparison, rows: list[Row], metrics: list[str]) -> li
             f"{row.name} failed on seed{'s' * (len(seeds) > 1)} {listing(seeds)}: {error}"
             for error, seeds in failures.items()
         ]
+    notes += [f"{listing(names)}: --set changed {change}." for change, names in changes.items()]
     columns = comparison.columns
+    if not details:  # the summary says why a row lacks the criterion
+        methods, others = (
+            [row for row in rows if row.is_current],
+            [m for m in metrics if m != comparison.criterion],
+        )
+        return notes + _raters(comparison, metrics) + _gaps(methods, others, columns)
     notes += _shared_device(plain, metrics, columns) + _fewer_real_sentences(comparison, rows, metrics)
     return (
         notes
@@ -161,7 +162,7 @@ def _gaps(rows: list[Row], metrics: list[str], columns: Columns) -> list[str]:
         gaps: dict[tuple[str, str], list[str]] = {}
         for metric in metrics:
             cell = row.cells.get(metric)
-            if cell is None and row.competes and row.cells:
+            if cell is None and row.is_current and row.cells:
                 reason = "it was not rated" if metric in RATINGS else "it was not scored"
                 gaps.setdefault((layout.DASH, reason), []).append(columns[metric].title)
             elif cell and cell.reason:

@@ -25,7 +25,7 @@ def _cell(value: Value) -> str:
 def markdown(table: Table) -> str:
     rows = [
         ["Method", *(_escaped(column.heading) for column in table.columns)],
-        [":--", *["--:"] * len(table.columns)],
+        [":--", *(":--" if column.words else "--:" for column in table.columns)],
     ]
     for section in table.block(table.columns):
         if section.title:
@@ -36,6 +36,9 @@ def markdown(table: Table) -> str:
     parts = [
         f"**{_escaped(table.title)}**",
         "\n".join(f"| {' | '.join(row)} |" for row in rows) if table.columns else "",
+        *map(_escaped, table.summary),
+        _escaped(table.advice.sentence) if table.advice else "",
+        f"    {printable(' '.join(table.advice.command))}" if table.advice else "",
         "\n".join(f"- {_escaped(note)}" for note in table.notes),
         "\n".join(f"    {printable(signature)}" for signature in table.signatures),
     ]

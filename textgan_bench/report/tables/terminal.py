@@ -1,5 +1,6 @@
 """Tables for a terminal. One that is too wide is split into blocks, never squeezed."""
 
+import os
 from collections.abc import Iterator
 
 from rich.cells import cell_len, set_cell_size
@@ -9,6 +10,8 @@ from rich.text import Text
 from textgan_bench.report.tables.layout import Column, Table, Value, printable
 
 GAP = 2
+PIPED_WIDTH = 100  # where no terminal says how wide it is
+HEADING = 16  # characters, on one line of a table that may drop columns to stay short
 
 
 class _Aligned:
@@ -20,10 +23,13 @@ class _Aligned:
         self.margin = max((len(value.margin) + 2 for value in values if value.margin), default=0)
         self.marks = max((len(value.marks) for value in values), default=0)
         cells = self.text + self.margin + self.marks
-        self.heading = column.heading_lines(max(cells, 10))
+        self.heading = column.heading_lines(max(cells, HEADING if table.optional else 10))
+        self.words = column.words
         self.width = max([cells, *map(cell_len, self.heading)])
 
     def cell(self, value: Value) -> Text:
+        if self.words:
+            return Text(" " * GAP + value.text.ljust(self.width))
         margin = f" ±{value.margin}" if value.margin else ""
         return Text.assemble(
             " " * (GAP + self.width - len(value.text) - self.margin - self.marks),
@@ -34,16 +40,19 @@ class _Aligned:
 
     def heading_line(self, from_bottom: int) -> str:
         part = self.heading[-from_bottom] if from_bottom <= len(self.heading) else ""
-        return " " * (GAP + self.width - cell_len(part)) + part
+        room = " " * (self.width - cell_len(part))
+        return " " * GAP + (part + room if self.words else room + part)
 
 
 def _grid(console: Console, table: Table) -> Iterator[Text]:
     names = [cell_len(line.heading) for section in table.sections for line in section.lines]
     name_width = min(max([len("Method"), *names]), max(console.width * 2 // 5, 8))
     aligned = {column: _Aligned(table, column) for column in table.columns}
-    for block in table.split([GAP + one.width for one in aligned.values()], console.width - name_width):
+    room = console.width - name_width
+    table = table.fitted(lambda column: GAP + aligned[column].width, room)
+    for number, block in enumerate(table.split([GAP + aligned[one].width for one in table.columns], room)):
         rule = Text("─" * (name_width + sum(GAP + aligned[column].width for column in block)), "dim")
-        yield Text()
+        yield from [Text()] * bool(number)
         for from_bottom in range(max(len(aligned[column].heading) for column in block), 0, -1):
             corner = ("Method" if from_bottom == 1 else "").ljust(name_width)
             yield Text(corner + "".join(aligned[c].heading_line(from_bottom) for c in block), "bold")
@@ -68,11 +77,19 @@ def _paragraph(console: Console, text: str, style: str = "") -> Iterator[Text]:
 
 def print_tables(tables: list[Table], console: Console | None = None) -> None:
     console = console or Console()
+    if not console.is_terminal and "COLUMNS" not in os.environ:
+        console.width = PIPED_WIDTH
     lines: list[Text] = []
     for table in tables:
         lines += [Text()] * bool(lines)
         lines += [*_paragraph(console, table.title, "bold"), *_grid(console, table), Text()]
-        lines += [line for note in table.notes for line in _paragraph(console, note)]
+        lines += [line for sentence in table.summary for line in _paragraph(console, sentence)]
+        if table.advice:
+            lines += _paragraph(console, table.advice.sentence)
+            lines += [Text(f"  {line}") for line in table.advice.command_lines(console.width - 2)]
+        *notes, last = table.notes or [""]
+        notes.append(f"{last} {table.hint}".strip())
+        lines += [line for note in filter(None, notes) for line in _paragraph(console, note)]
         lines += [line for signature in table.signatures for line in _paragraph(console, signature, "dim")]
     for line in lines:
         line.rstrip()

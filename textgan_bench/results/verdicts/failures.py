@@ -6,7 +6,7 @@ from textgan_bench.core.score import MetricInfo, Score
 from textgan_bench.core.wording import counted
 from textgan_bench.results.cells import Cell
 from textgan_bench.results.columns import Columns
-from textgan_bench.results.rows import Row
+from textgan_bench.results.rows import Fault, Row
 
 NOISE = 3  # standard errors that are allowed on top of a tolerance
 COLLAPSE_SPREADS = 5  # two draws of real text differ by about two of one's spreads
@@ -18,19 +18,22 @@ STRICT_FACTOR = 1.25
 def find_faults(row: Row, anchor: Row, columns: Columns) -> None:
     """Fill in the row's `faults` and `collapsed`."""
     whose = "the oracle" if anchor.series.has_likelihood else "real text"
+    graded = []
     for metric, cell in row.cells.items():
         sign, real = columns[metric].failure, _first(anchor.cells.get(metric))
         if sign is None or sign.tolerance is None or real is None:
             continue
-        over = [score for score in cell.scores.values() if _excess(score, real) > sign.tolerance]
-        if over:
-            seeds = len(cell.scores)
-            where = f" on {len(over)} of {counted(seeds, 'seed')}" if len(over) < seeds else ""
-            found = sign.wording.format(sum(map(_level, over)) / len(over))
-            row.faults.append(f"{found}{where} ({whose}: {_level(real):.0%})")
+        if over := [_level(one) for one in cell.scores.values() if _excess(one, real) > sign.tolerance]:
+            level, seeds = sum(over) / len(over), len(cell.scores)
+            found = sign.wording.format(level)
+            found += f" on {len(over)} of {counted(seeds, 'seed')}" * (len(over) < seeds)
+            fault = Fault(found, f"{found}, against {_level(real):.0%} for {whose}")
+            graded.append((level - _level(real) - sign.tolerance, fault))
+    row.faults = [fault for _, fault in sorted(graded, key=lambda pair: -pair[0])]
     row.collapsed = _collapsed(row, anchor, columns)
     if row.collapsed:
-        row.faults.append(f"it has collapsed, beating {whose} on quality with less variety")
+        found = f"collapsed: it beats {whose} on quality, with less variety"
+        row.faults.append(Fault(found, found))
 
 
 def suspicion(row: Row, anchor: Row | None, baseline: Row, columns: Columns) -> str | None:
@@ -47,7 +50,7 @@ def suspicion(row: Row, anchor: Row | None, baseline: Row, columns: Columns) -> 
         allowed = sign.strict_tolerance + (STRICT_FACTOR - 1) * _level(usual)
         if ours.scores and _excess(_pooled(ours), usual) > allowed:
             found = sign.wording.format(_level(_pooled(ours)))
-            return f"{found} ({baseline.name}: {_level(_pooled(theirs)):.0%}), which may explain its gain"
+            return f"its gain is in doubt: {found}, against {_level(_pooled(theirs)):.0%} for {baseline.name}"
     return None
 
 

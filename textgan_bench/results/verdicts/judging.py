@@ -10,7 +10,7 @@ from textgan_bench.results.columns import FRONTIER_GAIN
 from textgan_bench.results.record import Checkpoint
 from textgan_bench.results.rows import Row
 from textgan_bench.results.verdicts.conditions import mismatch
-from textgan_bench.results.verdicts.decision import MOST_SEEDS, Evidence
+from textgan_bench.results.verdicts.decision import Evidence
 from textgan_bench.results.verdicts.failures import find_faults, suspicion
 from textgan_bench.results.verdicts.training import discriminator_near_chance, selected_before_training
 
@@ -106,12 +106,12 @@ def _column_gains(row: Row, baseline: Row, metric: str, comparison: Comparison) 
 
 
 def _decide(row: Row, comparison: Comparison, evidence: Evidence, tests: int) -> None:
-    baseline = comparison.baseline
+    baseline, faults = comparison.baseline, [fault.full for fault in row.faults]
     if row.mismatch:
-        row.verdict, row.reason = "not comparable", "; ".join([row.mismatch, *row.faults])
+        row.verdict, row.reason = "not comparable", "; ".join([row.mismatch, *faults])
         return
     if row.faults:
-        row.verdict, row.reason = "broken", "; ".join(row.faults)
+        row.verdict, row.reason = "broken", "; ".join(faults)
         return
     row.verdict = "undecided"
     row.reason = row.obstacle = _obstacle(row, comparison, evidence)
@@ -135,12 +135,9 @@ def _decide(row: Row, comparison: Comparison, evidence: Evidence, tests: int) ->
             f" (corrected p = {p_value:.2g})"
         )
     else:
-        row.seeds_wanted = evidence.seeds_to_decide(tests)
-        outlook = (
-            f"{row.seeds_wanted} may"
-            if row.seeds_wanted
-            else f"even {max(MOST_SEEDS, 2 * evidence.seeds)} may not"
-        )
+        needed = evidence.seeds_to_decide(tests)
+        row.seeds_wanted = needed or 2 * evidence.seeds
+        outlook = f"{needed} may" if needed else "it may take many more"
         row.reason = f"by {title}, {seeds} cannot settle how it stands to {baseline.name}, and {outlook}"
 
 

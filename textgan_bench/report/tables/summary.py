@@ -1,0 +1,84 @@
+"""A comparison's verdicts in plain sentences, for the terminal, the papers and the HTML report alike."""
+
+import shlex
+from collections.abc import Iterable
+
+from textgan_bench.core.wording import listing
+from textgan_bench.report.tables.layout import Advice
+from textgan_bench.results.columns import FRONTIER_GAIN
+from textgan_bench.results.comparison import Comparison
+from textgan_bench.results.durations import roughly
+from textgan_bench.results.rows import Row
+from textgan_bench.results.verdicts.more_seeds import more_seeds
+from textgan_bench.results.verdicts.training import discriminator_near_chance
+
+_BUDGETS = {
+    "smoke": "The smoke budget only shows that the code runs.",
+    "quick": "Quick runs settle nothing about a paper.",
+}
+
+
+def summary(comparison: Comparison) -> list[str]:
+    """The answer to "does anything beat the baseline?", then what qualifies it."""
+    answer = " ".join(filter(None, [headline(comparison), _BUDGETS.get(comparison.selection.budget)]))
+    stuck = [
+        (row, row.obstacle)
+        for row in comparison.rows
+        if row.obstacle and row.series.finished and _has_baseline(comparison)
+    ]
+    idle = [row.name for row in comparison.rows if row.is_current and discriminator_near_chance(row.series)]
+    sentences = [answer, *excluded(comparison.rows), *_by_reason("Undecided", stuck)]
+    if idle:
+        sentences.append(
+            f"The discriminator stayed near chance in {listing(idle)}, "
+            f"so {'that row shows' if len(idle) == 1 else 'those rows show'} nothing about adversarial training."
+        )
+    return sentences
+
+
+def headline(comparison: Comparison) -> str:
+    baseline = comparison.baseline
+    if not (baseline and _has_baseline(comparison)):
+        return f"The baseline, {comparison.selection.baseline_label}, has no finished run to judge the others by."
+    rivals = [row for row in comparison.rows if row.verdict and row.is_current and row.series.finished]
+    if not rivals:
+        return f"Only {baseline.name} has finished, so there is nothing to compare yet."
+    better, worse = ([row.name for row in rivals if row.verdict == one] for one in ("better", "worse"))
+    title = comparison.columns[comparison.criterion].title
+    how = "at equal coverage" if comparison.criterion == FRONTIER_GAIN else f"by {title}"
+    winners = f"{listing(better)} beat{'s' * (len(better) == 1)}" if better else "No method is shown to beat"
+    losers = f" {listing(worse)} {'is' if len(worse) == 1 else 'are'} worse." if worse else ""
+    return f"{winners} {baseline.name} {how}.{losers}"
+
+
+def excluded(rows: list[Row]) -> list[str]:
+    """Who is broken, by the first sign of it, and who is not comparable."""
+    current = [row for row in rows if row.is_current]
+    return [
+        *_by_reason("Broken", [(row, row.faults[0].short) for row in current if row.faults and row.competes]),
+        *_by_reason("Not comparable", [(row, row.mismatch) for row in current if row.mismatch]),
+    ]
+
+
+def reasons(rows: list[Row]) -> list[str]:
+    """Each row's verdict with its whole reason."""
+    return [f"{row.name} – {row.verdict}: {row.reason}." for row in rows if row.verdict and row.is_current]
+
+
+def advice(comparison: Comparison) -> Advice | None:
+    if not (more := more_seeds(comparison)):
+        return None
+    cost = f" (roughly {roughly(more.seconds)})" if more.seconds else ""
+    return Advice(f"{more.seeds} seeds may decide more{cost}:", [shlex.join(words) for words in more.options])
+
+
+def _has_baseline(comparison: Comparison) -> bool:
+    return bool(comparison.baseline and comparison.baseline.series.finished)
+
+
+def _by_reason(heading: str, rows: Iterable[tuple[Row, str]]) -> list[str]:
+    names: dict[str, list[str]] = {}
+    for row, reason in rows:
+        names.setdefault(reason, []).append(row.name)
+    parts = [f"{listing(some)} ({reason})" for reason, some in names.items()]
+    return [f"{heading}: {'; '.join(parts)}."] if parts else []
