@@ -65,7 +65,7 @@ def made_up_record(position: int, seed: int) -> Record:
         data="0" * 64,
         requested=datetime.now(UTC),
         position=position,
-        baseline=position == 0,
+        baseline_label="method-0",
         settings={f"setting_{number}": number for number in range(25)},
         metrics=list(SUITE.metrics),
         training=Training(curves=curves),

@@ -9,7 +9,7 @@ import pytest
 
 from tests.report.conftest import HOSTILE
 from tests.results.records import store, store_seeds
-from textgan_bench.report.tables.verdict import verdict
+from textgan_bench.report.tables.summary import summary
 from textgan_bench.results.comparison import compare
 from textgan_bench.results.selection import find_runs
 from textgan_bench.results.suites import StoredSuite
@@ -31,29 +31,22 @@ document.body.textContent = JSON.stringify({
 
 
 def judged(results):
-    return verdict(compare(find_runs(StoredSuite(results, "synthetic"))[0], "final"))
+    return summary(compare(find_runs(StoredSuite(results, "synthetic"))[0], "final"))
 
 
-def test_the_verdict_names_the_winner_the_collapse_and_the_failure(synthetic):
-    headline, *rest = judged(synthetic)
-    assert headline == "CoT (+0.505) beats MLE in quality at equal coverage."
-    assert "Changing the temperature of MLE does better than SeqGAN (-1.010)." in rest
-    assert any(sentence.startswith("Collapsed: SeqGAN.") for sentence in rest)
-    assert "Runs of mine failed, and count in no score." in rest
+def test_the_verdict_names_the_winner_and_the_collapse(synthetic):
+    headline, broken = judged(synthetic)
+    assert headline.startswith("CoT beats MLE at equal coverage. These runs were not checked for copying")
+    assert broken.startswith("Broken: SeqGAN (collapsed")
 
 
-def test_the_verdict_claims_nothing_without_a_baseline_or_from_one_seed(results):
-    store(results, "cot", 0, {"nll_test": 1})
-    assert "no finished run of the baseline" in judged(results)[0]
-    store(results, "mle", 0, {"nll_test": 9})
-    assert "too few seeds" in judged(results)[0]
-
-
-def test_a_better_score_at_one_temperature_is_not_a_win(results):
-    store_seeds(results, "mle", {"nll_oracle": [9, 9.1, 9.2], "nll_test": [8, 8.1, 8.2]})
-    store_seeds(results, "seqgan", {"nll_oracle": [8, 8.1, 8.21], "nll_test": [9, 9.1, 9.21]})
-    sentences = judged(results)
-    assert sentences[0].startswith("No method is shown to beat MLE")
+def test_the_verdict_claims_nothing_without_a_baseline_or_a_criterion(results):
+    store_seeds(results, "cot", {"nll_test": [1, 1.1, 1.2]})
+    assert "The baseline, mle, has no finished run" in judged(results)[0]
+    store_seeds(results, "mle", {"nll_test": [9, 9, 9]})
+    headline, undecided = judged(results)
+    assert headline.startswith("No method is shown to beat MLE")
+    assert undecided == "Undecided: CoT (no Frontier gain, as it was not scored)."
 
 
 def test_sketches_stand_beside_their_sentences(results, cli, tmp_path):

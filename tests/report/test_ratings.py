@@ -7,6 +7,8 @@ import pytest
 from openpyxl import Workbook
 
 from tests.results.records import store
+from textgan_bench.core.sentences import Vocabulary
+from textgan_bench.training.weights import save_weights
 
 WORDS = {"real": "naïve, true", "mle": "plain", "seqgan": '=SUM(A1);=1 "odd"'}
 SCORES = {"naïve": 5, "plain": 3, "odd": 1}
@@ -173,3 +175,20 @@ def test_reference_runs_cannot_be_rated(reference, cli, tmp_path):
     outcome = cli("rate", "export", "--suite", "sstb", "--results", tmp_path / "none", "-o", tmp_path / "out")
     assert outcome.code == 2 and "Reference runs hold no samples" in outcome.err
     assert not (tmp_path / "out").exists()
+
+
+@pytest.mark.parametrize(
+    ("separator", "real", "model", "shown"),
+    [(" ", "a zebra b a b a", "a <unk> b a", "a ___ b a"), ("", "azbaba", "a<unk>ba", "a___ba")],
+)
+def test_real_text_is_shown_as_a_model_would_have_to_write_it(
+    results, cli, tmp_path, separator, real, model, shown
+):
+    for label, line in (("real", real), ("mle", model)):
+        run = store(results, label, suite="sstb")
+        (run / "samples.txt").write_text(f"{line}\n", encoding="utf-8")
+    export = ("rate", "export", "--suite", "sstb", "-o", tmp_path / "out")
+    assert "could not be blind" in cli(*export).err
+    save_weights(run, "final", {}, Vocabulary.of_words("ab", 4, separator))
+    assert cli(*export).code == 0
+    assert [row[1] for row in sheet(tmp_path / "out")[1:]] == [shown, shown]

@@ -36,7 +36,7 @@ def crowded(results):
             metric: [position + 100.1, position + 100.25, 99]
             for metric in [name for name, one in METRICS.items() if one.measures not in ("cost", "both")][:14]
         }
-        store_seeds(results, label, columns, position=position, baseline=position == 0)
+        store_seeds(results, label, columns, position=position, baseline_label="method-0")
 
 
 def names(markdown):
@@ -67,12 +67,12 @@ def test_the_checkpoint_is_chosen(results, table):
 
 def test_bold_passes_over_the_oracle_and_a_collapsed_row(synthetic, table):
     rows = [line.split(" | ") for line in table("--format", "markdown").splitlines() if line.startswith("| ")]
-    assert [row[0] for row in rows if "**" in row[2]] == ["| CoT"]
+    assert [row[0] for row in rows if "**" in row[4]] == ["| CoT"]
     assert not any("**" in cell for row in rows if "SeqGAN" in row[0] for cell in row)
 
 
 def test_many_columns_fit_a_terminal_with_every_number_whole(crowded, table):
-    text = table()
+    text = table("--details")
     assert max(map(cell_len, text.splitlines())) <= 80
     assert text.count("±") == 17 * 14 + 1
     assert text.count(" 99.8 ±1.7") == 14
@@ -192,7 +192,8 @@ def test_names_stay_text_in_csv_and_numbers_stay_numbers(hostile, results, table
 @pytest.mark.parametrize("runs", ["synthetic", "hostile", "crowded"])
 def test_latex_compiles_and_fits_the_page(request, runs, table, tmp_path):
     request.getfixturevalue(runs)
-    body = table("--format", "latex", *["--published"] * (runs == "synthetic"))
+    body = table("--format", "latex") + "\n"
+    body += table("--format", "latex", "--details", *["--published"] * (runs == "synthetic"))
     source = rf"\documentclass{{article}}\usepackage{{booktabs}}\begin{{document}}{body}\end{{document}}"
     (tmp_path / "table.tex").write_text(source, encoding="utf-8")
     command = ["pdflatex", "-interaction=nonstopmode", "-no-shell-escape", "table.tex"]
@@ -212,9 +213,9 @@ def test_the_table_loads_no_heavy_library(synthetic):
 
 def test_times_on_a_shared_device_are_called_inflated(results, table):
     store(results, "mle", 0, {"train_seconds": 1})
-    assert "inflated" not in table()
+    assert "inflated" not in table("--details")
     store(results, "seqgan", 0, {"train_seconds": 9}, training=Training(shared_by=3))
-    assert "The times of SeqGAN are inflated" in table()
+    assert "The times of SeqGAN are inflated" in table("--details")
 
 
 @pytest.mark.parametrize(("metric", "noted"), [("self_bleu4", True), ("bleu4", False)])
@@ -223,4 +224,4 @@ def test_a_short_real_text_row_is_noted_where_the_count_matters(metric, noted, r
         stored = scores({metric: 0.5})
         stored[metric].details = {"samples": samples}
         store(results, label, 0, {metric: 0.5}, scores={"final": stored})
-    assert ("only 872 sentences" in table()) == noted
+    assert ("only 872 sentences" in table("--details")) == noted

@@ -12,6 +12,11 @@ class Plugin(ABC):
     title: ClassVar[str] = ""  # as tables print it; the class's name by default
     aliases: ClassVar[tuple[str, ...]] = ()
 
+    def __init_subclass__(cls) -> None:
+        """A subclass with a name of its own does not answer to its parent's other names."""
+        if "name" in vars(cls) and "aliases" not in vars(cls):
+            cls.aliases = ()
+
     @classmethod
     def check_declaration(cls) -> None:
         """Raise a TypeError if the class is declared wrongly."""

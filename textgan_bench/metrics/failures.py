@@ -65,7 +65,7 @@ class LengthDistance(_Sign):
 
     name, title = "length_distance", "Length distance"
     failure = Failure(
-        wording="its lengths are {:.0%} off the training text's", tolerance=0.3, strict_tolerance=0.1
+        wording="its lengths are {:.0%} off the training text's", tolerance=0.3, strict_tolerance=0.03
     )
 
     def measure(self, inputs: MetricInputs) -> Measurement:

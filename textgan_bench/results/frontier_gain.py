@@ -84,7 +84,7 @@ def _parameters(frontier: Frontier) -> list[str]:
     return [frontier.quality_metric, frontier.coverage_metric, *parts]
 
 
-def compared_range(baseline: Frontier, columns: Columns, real: float | None) -> tuple[float, float]:
+def _signed_range(baseline: Frontier, columns: Columns, real: float | None) -> tuple[float, float]:
     """The coverage, signed so that lower is better, over which a gain is taken.
 
     It is all that the baseline reaches or, given real text's coverage, the part of that near real text's.
@@ -95,6 +95,13 @@ def compared_range(baseline: Frontier, columns: Columns, real: float | None) -> 
     centre = min(max(-columns[baseline.coverage_metric].direction * real, curve.start), curve.end)
     reach = NEAR_REAL * (max(baseline.coverage) - min(baseline.coverage))
     return max(curve.start, centre - reach), min(curve.end, centre + reach)
+
+
+def compared_range(baseline: Frontier, columns: Columns, real: float | None) -> list[float]:
+    """The two ends of that range, on the coverage metric's own scale."""
+    return sorted(
+        -columns[baseline.coverage_metric].direction * end for end in _signed_range(baseline, columns, real)
+    )
 
 
 def frontier_gain(
@@ -110,7 +117,7 @@ def frontier_gain(
     if not (frontier.temperatures and baseline.temperatures):
         return undefined("a temperature curve has no points")
     ours, theirs = _branch(frontier, columns), _branch(baseline, columns)
-    best, worst = compared_range(baseline, columns, real)
+    best, worst = _signed_range(baseline, columns, real)
     start, end = max(ours.start, best), min(ours.end, worst)
     # Near its best coverage a curve may be upright, so a slight error there would pass for a large gain.
     steep = STEEP * (worst - best)

@@ -18,8 +18,8 @@ from textgan_bench.report.plots.figures import (
     legend_name,
     line_styles,
 )
-from textgan_bench.results.cells import seed_frontiers
-from textgan_bench.results.frontier_gain import smooth
+from textgan_bench.results.cells import real_coverage, seed_frontiers
+from textgan_bench.results.frontier_gain import compared_range, smooth
 from textgan_bench.results.record import Checkpoint
 from textgan_bench.results.selection import Selection
 
@@ -33,9 +33,19 @@ def _draw(axes: Axes, frontiers: list[Frontier], style: dict[str, Any]) -> Line2
         axes.fill([*mean[:, 0], *mean[::-1, 0]], outline, color=style["color"], alpha=BAND_ALPHA, linewidth=0)
     measured = np.mean([[frontier.coverage, frontier.quality] for frontier in frontiers], axis=0)
     axes.plot(*measured, ".", color=style["color"], markersize=3)
-    usual = measured[:, np.array(frontiers[0].temperatures) == 1]
-    axes.plot(*usual, **style, markersize=5.5, zorder=3)
+    axes.plot(*measured[:, frontiers[0].usual_point], **style, markersize=5.5, zorder=3)
+    style = style | {"linestyle": "none"} if len(mean) == 1 else style
     return Line2D([], [], **style, markersize=5)
+
+
+def _compared_band(axes: Axes, selection: Selection) -> list[tuple[Artist, str]]:
+    """On text, shade the coverage near real text's, where the frontier gain is taken."""
+    curves = seed_frontiers(selection.baseline, "selected") if selection.baseline else []
+    if not curves or real_coverage(selection, curves[0]) is None:
+        return []
+    ends = [compared_range(one, selection.columns, real_coverage(selection, one)) for one in curves]
+    band = axes.axvspan(*np.mean(ends, axis=0), color="#dddddd", alpha=0.6, linewidth=0, zorder=0)
+    return [(band, "Range of the gain")]
 
 
 def plot_frontier(selection: Selection, checkpoint: Checkpoint) -> Figure:
@@ -53,6 +63,7 @@ def plot_frontier(selection: Selection, checkpoint: Checkpoint) -> Figure:
         legend: list[tuple[Artist, str]] = [
             (_draw(axes, curves, style), name) for curves, style, name in drawn
         ]
+        legend += _compared_band(axes, selection)
         first = drawn[0][0][0]
         axes.set(
             xlabel=axis_label(first.coverage_metric, selection.columns),

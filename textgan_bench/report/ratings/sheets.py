@@ -11,6 +11,7 @@ from pydantic import BaseModel, ValidationError
 from textgan_bench.core.errors import InputError
 from textgan_bench.core.files import write_atomically
 from textgan_bench.core.settings import Budget
+from textgan_bench.report.ratings.blinding import RARE_WORD, blinder
 from textgan_bench.report.tables.plain import csv_text
 from textgan_bench.results.columns import CRITERIA
 from textgan_bench.results.ratings import Item
@@ -21,14 +22,14 @@ ID, SENTENCE = "id", "sentence"
 
 # Consonants alone spell no number, date or truth value that a spreadsheet would rewrite.
 _ID_LETTERS = "bcdfghjkmnpqrstvwxz"
-_INSTRUCTIONS = """\
+_INSTRUCTIONS = f"""\
 Give each sentence three whole scores from 1 (worst) to 5 (best):
 
 grammaticality  Is it well formed?
 topicality      Does it keep to the subject of this kind of text?
 overall         How good is it, all things considered?
 
-Work alone, and leave the id column as it is. <unk> stands for a rare word.
+Work alone, and leave the id column as it is. {RARE_WORD} stands for a rare word, and is no fault.
 Save the sheet as CSV or .xlsx, under a name that no other rater uses.
 """
 
@@ -99,10 +100,11 @@ def export_sheets(selection: Selection, folder: Path, count: int, raters: int, s
         items={},
         sentences={},
     )
+    blind = blinder(selection)
     for item, sentence in drawn:
         while (name := "".join(chance.choices(_ID_LETTERS, k=6))) in key.items:
             pass
-        key.items[name], key.sentences[name] = item, sentence or "(empty)"
+        key.items[name], key.sentences[name] = item, blind(sentence) or "(empty)"
     write_atomically(folder / KEY, key.model_dump_json(indent=1) + "\n")
     write_atomically(folder / SHEETS / "instructions.txt", _INSTRUCTIONS)
     paths = [folder / SHEETS / f"rater-{number}.csv" for number in range(1, raters + 1)]

@@ -29,7 +29,7 @@ def all_metrics(comparisons: list[Comparison]) -> list[str]:
 
 
 def main_metrics(comparisons: list[Comparison]) -> list[str]:
-    """The criterion, what the user last added, one metric of quality and one of coverage, and so on."""
+    """The criterion, what the user last added, a metric of quality and one of coverage."""
     first, metrics = comparisons[0], all_metrics(comparisons)
     columns = first.columns
     curves = seed_frontiers(first.baseline.series, first.checkpoint) if first.baseline else []
@@ -42,7 +42,13 @@ def main_metrics(comparisons: list[Comparison]) -> list[str]:
     sides = [
         next((one for one in scores if columns[one].measures == side), "") for side in ("quality", "coverage")
     ]
-    wanted = [*first.selection.newest.added_metrics, RATINGS[-1], *sides, *scores]
+    scores = [metric for metric in dict.fromkeys([*sides, *scores]) if metric and metric != first.criterion]
+    # Of a long list, a third would be an arbitrary choice.
+    wanted = [
+        *first.selection.newest.added_metrics,
+        RATINGS[-1],
+        *scores[: 2 + (len(scores) == BESIDE_CRITERION)],
+    ]
     beside = [metric for metric in dict.fromkeys(wanted) if metric in metrics and metric != first.criterion]
     shown = [first.criterion] * (first.criterion in metrics) + beside[:BESIDE_CRITERION]
     return shown or metrics[:BESIDE_CRITERION]

@@ -7,7 +7,7 @@ from textgan_bench.report.tables import layout, notes
 from textgan_bench.report.tables.columns import all_metrics, main_metrics
 from textgan_bench.report.tables.layout import Column, Line, Section, Table, Value, metric_column
 from textgan_bench.report.tables.measured import SEEDS, VERDICT, decimals, measured_lines
-from textgan_bench.report.tables.summary import advice, excluded, headline, reasons, summary
+from textgan_bench.report.tables.summary import advice, excluded, headline, summary
 from textgan_bench.results.columns import RATINGS, Columns
 from textgan_bench.results.comparison import Comparison
 from textgan_bench.results.published import Paper, PaperTable, load_papers
@@ -36,7 +36,7 @@ def full_table(
     columns = metrics or (all_metrics if details else main_metrics)(comparisons)
     shown = [(one, [row for row in one.rows if details or not row.starred]) for one in comparisons]
     table = _table(conditions(first), shown, columns, quoted, details=details, verdicts=True)
-    said = summary(first) + reasons(first.rows) * details
+    said = summary(first, details)
     said += [
         f"Reference runs: {sentence}"
         for one in comparisons[1:]

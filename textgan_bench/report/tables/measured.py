@@ -32,7 +32,7 @@ def number(metric: str, value: float, places: int) -> str:
 
 
 def _winners(metric: str, info: MetricInfo, rows: list[Row], places: int) -> list[Row]:
-    """The rows to set in bold: the baseline or better ones, if theirs is the best printed mean of a sound row.
+    """The rows to set in bold: those with the best printed mean, if they are the baseline or beat it.
 
     Any other row may have bought that mean with a loss elsewhere, or by chance.
     """

@@ -26,9 +26,9 @@ def legend(comparison: Comparison, sections: list[Section], details: bool) -> li
     if any(value.margin for line in lines for metric, value in line.values.items() if metric not in RATINGS):
         notes.append("Mean ± half the 95% interval over seeds." if details else "± 95% interval.")
     if details and any(value.bold for value in values):
-        notes.append(f"Bold: the best mean of a sound row, if that is {baseline} or beats it.")
+        notes.append(f"Bold: the best mean, if its row is {baseline} or beats it.")
     if used & {layout.BETTER, layout.WORSE}:
-        test = ", in rows that have a verdict: t-test paired by seed, p < 0.05 after Holm's correction"
+        test = ", where the verdict is better, worse or broken: paired t-test, Holm-corrected p < 0.05"
         notes.append(f"{layout.BETTER} better, {layout.WORSE} worse than {baseline}{test * details}.")
     meanings = {
         layout.BROKEN: "Broken.",

@@ -18,20 +18,20 @@ _BUDGETS = {
 }
 
 
-def summary(comparison: Comparison) -> list[str]:
-    """The answer to "does anything beat the baseline?", then what qualifies it."""
-    answer = " ".join(filter(None, [headline(comparison), _BUDGETS.get(comparison.selection.budget)]))
-    stuck = [
-        (row, row.obstacle)
-        for row in comparison.rows
-        if row.obstacle and row.series.finished and _has_baseline(comparison)
-    ]
-    idle = [row.name for row in comparison.rows if row.is_current and discriminator_near_chance(row.series)]
-    sentences = [answer, *excluded(comparison.rows), *_by_reason("Undecided", stuck)]
-    if idle:
+def summary(comparison: Comparison, details: bool = False) -> list[str]:
+    """The answer to "does anything beat the baseline?", then what qualifies it: in short, or row by row."""
+    rows, baseline = [row for row in comparison.rows if row.is_current], comparison.baseline
+    sentences = [" ".join(filter(None, [headline(comparison), _BUDGETS.get(comparison.selection.budget)]))]
+    if details:
+        return sentences + excluded([row for row in rows if row is baseline]) + reasons(rows)
+    sentences += excluded(rows)
+    if _has_baseline(comparison):
+        stuck = [(row, row.obstacle) for row in rows if row.obstacle and row.series.finished]
+        sentences += _by_reason("Undecided", stuck)
+    if idle := [row.name for row in rows if discriminator_near_chance(row.series)]:
+        so = f"so {'this row shows' if len(idle) == 1 else 'these rows show'} nothing"
         sentences.append(
-            f"The discriminator stayed near chance in {listing(idle)}, "
-            f"so {'that row shows' if len(idle) == 1 else 'those rows show'} nothing about adversarial training."
+            f"{listing(idle)}: the discriminator stayed near chance, {so} about adversarial training."
         )
     return sentences
 
@@ -39,7 +39,8 @@ def summary(comparison: Comparison) -> list[str]:
 def headline(comparison: Comparison) -> str:
     baseline = comparison.baseline
     if not (baseline and _has_baseline(comparison)):
-        return f"The baseline, {comparison.selection.baseline_label}, has no finished run to judge the others by."
+        label = comparison.selection.baseline_label
+        return f"The baseline, {label}, has no finished run to judge the others by."
     rivals = [row for row in comparison.rows if row.verdict and row.is_current and row.series.finished]
     if not rivals:
         return f"Only {baseline.name} has finished, so there is nothing to compare yet."
@@ -48,7 +49,11 @@ def headline(comparison: Comparison) -> str:
     how = "at equal coverage" if comparison.criterion == FRONTIER_GAIN else f"by {title}"
     winners = f"{listing(better)} beat{'s' * (len(better) == 1)}" if better else "No method is shown to beat"
     losers = f" {listing(worse)} {'is' if len(worse) == 1 else 'are'} worse." if worse else ""
-    return f"{winners} {baseline.name} {how}.{losers}"
+    stale = better and not any(
+        (sign := comparison.columns[metric].failure) and sign.strict_tolerance for metric in baseline.cells
+    )
+    unchecked = " These runs were not checked for copying; scoring them again does that." * bool(stale)
+    return f"{winners} {baseline.name} {how}.{losers}{unchecked}"
 
 
 def excluded(rows: list[Row]) -> list[str]:

@@ -27,7 +27,7 @@ def find_faults(row: Row, anchor: Row, columns: Columns) -> None:
             level, seeds = sum(over) / len(over), len(cell.scores)
             found = sign.wording.format(level)
             found += f" on {len(over)} of {counted(seeds, 'seed')}" * (len(over) < seeds)
-            fault = Fault(found, f"{found}, against {_level(real):.0%} for {whose}")
+            fault = Fault(found, f"{found}, against {_level(real):z.0%} for {whose}")
             graded.append((level - _level(real) - sign.tolerance, fault))
     row.faults = [fault for _, fault in sorted(graded, key=lambda pair: -pair[0])]
     row.collapsed = _collapsed(row, anchor, columns)
@@ -50,7 +50,9 @@ def suspicion(row: Row, anchor: Row | None, baseline: Row, columns: Columns) -> 
         allowed = sign.strict_tolerance + (STRICT_FACTOR - 1) * _level(usual)
         if ours.scores and _excess(_pooled(ours), usual) > allowed:
             found = sign.wording.format(_level(_pooled(ours)))
-            return f"its gain is in doubt: {found}, against {_level(_pooled(theirs)):.0%} for {baseline.name}"
+            return (
+                f"its gain is in doubt: {found}, against {_level(_pooled(theirs)):z.0%} for {baseline.name}"
+            )
     return None
 
 

@@ -35,10 +35,11 @@ def judge(comparison: Comparison) -> None:
     if baseline:
         comparison.margin = _margin(comparison, baseline)
         evidence = _evidence(comparison, rivals, baseline)
-        _test(comparison, rivals, baseline, evidence)
+        _test_cells(comparison, rivals, baseline)
+    p_values = dict(zip(evidence, _corrected([one.p_value for one in evidence.values()]), strict=True))
     tests = sum(one.seeds > 0 for one in evidence.values())
     for row in judged:
-        _decide(row, comparison, evidence.get(id(row), Evidence([], 0)), tests)
+        _decide(row, comparison, evidence.get(id(row), Evidence([], 0)), p_values.get(id(row)), tests)
         if discriminator_near_chance(row.series):
             row.reason = f"{row.reason}; {NEAR_CHANCE_NOTE}"
         if baseline:
@@ -82,21 +83,21 @@ def _evidence(comparison: Comparison, rivals: list[Row], baseline: Row) -> dict[
     return {key: Evidence(found if all(found) else [], comparison.margin) for key, found in gains.items()}
 
 
-def _test(comparison: Comparison, rivals: list[Row], baseline: Row, evidence: dict[int, Evidence]) -> None:
-    """Each column's p-values, corrected for the rows that could be tested in it."""
-    for metric in dict.fromkeys([comparison.criterion, *baseline.cells]):
-        if not comparison.columns[metric].is_ranked:
-            continue
-        tested = []
-        for row in rivals:
-            if metric == comparison.criterion:
-                p_value = evidence[id(row)].p_value
-            else:
-                p_value = statistics.p_value(_column_gains(row, baseline, metric, comparison))
-            if p_value is not None and metric in row.cells:
-                tested.append((row.cells[metric], p_value))
-        for (cell, _), corrected in zip(tested, statistics.holm([p for _, p in tested]), strict=True):
-            cell.p_value = corrected
+def _test_cells(comparison: Comparison, rivals: list[Row], baseline: Row) -> None:
+    for metric in baseline.cells:
+        if comparison.columns[metric].is_ranked:
+            scored = [row for row in rivals if metric in row.cells]
+            p_values = [
+                statistics.p_value(_column_gains(row, baseline, metric, comparison)) for row in scored
+            ]
+            for row, corrected in zip(scored, _corrected(p_values), strict=True):
+                row.cells[metric].p_value = corrected
+
+
+def _corrected(p_values: list[float | None]) -> list[float | None]:
+    """Holm's correction, for the rows that could be tested."""
+    corrected = iter(statistics.holm([one for one in p_values if one is not None]))
+    return [None if one is None else next(corrected) for one in p_values]
 
 
 def _column_gains(row: Row, baseline: Row, metric: str, comparison: Comparison) -> list[float]:
@@ -105,7 +106,7 @@ def _column_gains(row: Row, baseline: Row, metric: str, comparison: Comparison) 
     return _gains(row.cells.get(metric), baseline.cells.get(metric), comparison.columns[metric].direction)
 
 
-def _decide(row: Row, comparison: Comparison, evidence: Evidence, tests: int) -> None:
+def _decide(row: Row, comparison: Comparison, evidence: Evidence, p_value: float | None, tests: int) -> None:
     baseline, faults = comparison.baseline, [fault.full for fault in row.faults]
     if row.mismatch:
         row.verdict, row.reason = "not comparable", "; ".join([row.mismatch, *faults])
@@ -117,7 +118,6 @@ def _decide(row: Row, comparison: Comparison, evidence: Evidence, tests: int) ->
     row.reason = row.obstacle = _obstacle(row, comparison, evidence)
     if row.obstacle or not baseline:
         return
-    p_value = row.cells[comparison.criterion].p_value
     verdict = evidence.verdict(p_value)
     if evidence.least_gain > evidence.margin and (doubt := _doubt(row, baseline, comparison)):
         row.reason = row.obstacle = doubt
