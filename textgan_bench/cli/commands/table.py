@@ -15,8 +15,8 @@ from textgan_bench.cli.options import (
     StoredBudgetOption,
     SuiteOption,
 )
-from textgan_bench.report.stored_runs import open_comparisons
 from textgan_bench.core.errors import InputError
+from textgan_bench.report.stored_runs import open_comparisons
 
 log = logging.getLogger(__name__)
 

@@ -132,12 +132,15 @@ def _table(
         [*[Column(VERDICT, "Verdict", words=True)] * verdicts, Column(SEEDS, "Seeds")] if metrics else []
     )
     columns += [metric_column(metric, infos[metric]) for metric in dict.fromkeys(metrics + extra)]
-    legend = notes.legend(shown[0][0], sections, details) if sections else []
-    signatures = notes.signatures(everyone, metrics, infos) if details else []
     first = shown[0][0]
-    key = f"{first.selection.suite} {first.selection.budget} {first.checkpoint}"
     return Table(
-        heading, columns, sections, legend + remarks if details else remarks + legend, signatures, key=key
+        heading,
+        columns,
+        sections,
+        notes=(notes.rules(first, sections) if details else []) + remarks,
+        signatures=notes.signatures(everyone, metrics, infos) if details else [],
+        legend=notes.legend(first),
+        key=f"{first.selection.suite} {first.selection.budget} {first.checkpoint}",
     )
 
 

@@ -115,7 +115,7 @@ def latex(table: Table) -> str:
     name_column = f"p{{{name_width}pt}}" if longest > LONGEST_NAME else "l"
     room = ROOM - name_width - GAP
     table = table.fitted(partial(_width, table), room)
-    notes = [*table.summary, *table.notes]
+    notes = [*table.summary, *table.footnotes()]
     parts = [
         [*_tabular(table, columns, name_column), r"\par\smallskip"]
         for columns in table.split([_width(table, column) for column in table.columns], room)

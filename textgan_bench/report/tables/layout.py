@@ -89,10 +89,19 @@ class Table:
     notes: list[str] = field(default_factory=list)
     signatures: list[str] = field(default_factory=list)
     summary: list[str] = field(default_factory=list)  # the verdicts in words, the answer first
+    legend: dict[str, str] = field(default_factory=dict)  # by the marks that each part explains
     advice: Advice | None = None
     hint: str = ""  # on how to see more, for a terminal
     optional: int = 0  # how many of the last columns may be left out to keep it in one block
     key: str = "scores"  # what sets it apart from a document's other tables
+
+    def footnotes(self) -> list[str]:
+        """The notes, then in one line the legend of the marks that the columns use."""
+        values = [value for column in self.columns for value in self.values(column)]
+        used = {mark for value in values for mark in value.marks + "±" * bool(value.margin)}
+        used |= {mark for section in self.sections for line in section.lines for mark in line.marks}
+        legend = " ".join(meaning for marks, meaning in self.legend.items() if used & set(marks))
+        return self.notes + [legend] * bool(legend)
 
     def fitted(self, width: Callable[[Column], int], room: int) -> Table:
         """Without the optional columns that there is no room for."""

@@ -15,31 +15,35 @@ def baseline_name(comparison: Comparison) -> str:
     return comparison.baseline.name if comparison.baseline else "the baseline"
 
 
-def legend(comparison: Comparison, sections: list[Section], details: bool) -> list[str]:
-    """The meaning of each mark that the sections use: in full, or all in one short note."""
-    lines = [line for section in sections for line in section.lines]
-    values = [value for line in lines for value in line.values.values()]
-    used = {mark for marks in [*(line.marks for line in lines), *(v.marks for v in values)] for mark in marks}
-    baseline = baseline_name(comparison)
-    shown = {metric for line in lines for metric in line.values}
-    notes = []
-    if any(value.margin for line in lines for metric, value in line.values.items() if metric not in RATINGS):
-        notes.append("Mean ± half the 95% interval over seeds." if details else "± 95% interval.")
-    if details and any(value.bold for value in values):
-        notes.append(f"Bold: the best mean, if its row is {baseline} or beats it.")
-    if used & {layout.BETTER, layout.WORSE}:
-        test = ", where the verdict is better, worse or broken: paired t-test, Holm-corrected p < 0.05"
-        notes.append(f"{layout.BETTER} better, {layout.WORSE} worse than {baseline}{test * details}.")
+def legend(comparison: Comparison) -> dict[str, str]:
+    """What each mark means."""
     meanings = {
+        "±": "Half the 95% interval.",
         layout.BROKEN: "Broken.",
         layout.NOT_COMPARABLE: "Not comparable.",
-        layout.ESTIMATED: "Estimated likelihood.",
+        layout.ESTIMATED: "Estimated.",
         layout.PRETRAINING: "The best came before adversarial training.",
         layout.UNCHECKED: "Not checked against the paper.",
     }
-    notes += [f"{mark} {meaning}" for mark, meaning in meanings.items() if mark in used]
-    if not details:
-        return [" ".join(notes)] if notes else []
+    tested = f"{layout.BETTER} Better, {layout.WORSE} worse than {baseline_name(comparison)}."
+    return {layout.BETTER + layout.WORSE: tested} | {
+        mark: f"{mark} {text}" for mark, text in meanings.items()
+    }
+
+
+def rules(comparison: Comparison, sections: list[Section]) -> list[str]:
+    """How the numbers and marks in these sections come about."""
+    lines = [line for section in sections for line in section.lines]
+    values = [value for line in lines for value in line.values.values()]
+    baseline, shown = baseline_name(comparison), {metric for line in lines for metric in line.values}
+    notes = []
+    if any(value.bold for value in values):
+        notes.append(f"Bold: the best mean over seeds, if its row is {baseline} or beats it.")
+    if any({layout.BETTER, layout.WORSE} & set(value.marks) for value in values):
+        notes.append(
+            f"{layout.BETTER} and {layout.WORSE} need a verdict of better, worse or broken, and p < 0.05 "
+            "in a t-test paired by seed, after Holm's correction."
+        )
     if FRONTIER_GAIN in shown:
         near = " near real text's" * bool(comparison.anchor and not comparison.selection.has_oracle)
         notes.append(

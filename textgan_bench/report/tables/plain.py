@@ -39,7 +39,7 @@ def markdown(table: Table) -> str:
         *map(_escaped, table.summary),
         _escaped(table.advice.sentence) if table.advice else "",
         f"    {printable(' '.join(table.advice.command))}" if table.advice else "",
-        "\n".join(f"- {_escaped(note)}" for note in table.notes),
+        "\n".join(f"- {_escaped(note)}" for note in table.footnotes()),
         "\n".join(f"    {printable(signature)}" for signature in table.signatures),
     ]
     if table.signatures:  # without a paragraph between, they would continue the last note

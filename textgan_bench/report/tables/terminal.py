@@ -44,12 +44,20 @@ class _Aligned:
         return " " * GAP + (part + room if self.words else room + part)
 
 
-def _grid(console: Console, table: Table) -> Iterator[Text]:
+def _name_width(console: Console, table: Table) -> int:
     names = [cell_len(line.heading) for section in table.sections for line in section.lines]
-    name_width = min(max([len("Method"), *names]), max(console.width * 2 // 5, 8))
+    return min(max([len("Method"), *names]), max(console.width * 2 // 5, 8))
+
+
+def _fitted(console: Console, table: Table) -> Table:
+    room = console.width - _name_width(console, table)
+    return table.fitted(lambda column: GAP + _Aligned(table, column).width, room)
+
+
+def _grid(console: Console, table: Table) -> Iterator[Text]:
+    name_width = _name_width(console, table)
     aligned = {column: _Aligned(table, column) for column in table.columns}
     room = console.width - name_width
-    table = table.fitted(lambda column: GAP + aligned[column].width, room)
     for number, block in enumerate(table.split([GAP + aligned[one].width for one in table.columns], room)):
         rule = Text("─" * (name_width + sum(GAP + aligned[column].width for column in block)), "dim")
         yield from [Text()] * bool(number)
@@ -80,14 +88,14 @@ def print_tables(tables: list[Table], console: Console | None = None) -> None:
     if not console.is_terminal and "COLUMNS" not in os.environ:
         console.width = PIPED_WIDTH
     lines: list[Text] = []
-    for table in tables:
+    for table in (_fitted(console, one) for one in tables):
         lines += [Text()] * bool(lines)
         lines += [*_paragraph(console, table.title, "bold"), *_grid(console, table), Text()]
         lines += [line for sentence in table.summary for line in _paragraph(console, sentence)]
         if table.advice:
             lines += _paragraph(console, table.advice.sentence)
             lines += [Text(f"  {line}") for line in table.advice.command_lines(console.width - 2)]
-        *notes, last = table.notes or [""]
+        *notes, last = table.footnotes() or [""]
         notes.append(f"{last} {table.hint}".strip())
         lines += [line for note in filter(None, notes) for line in _paragraph(console, note)]
         lines += [line for signature in table.signatures for line in _paragraph(console, signature, "dim")]
