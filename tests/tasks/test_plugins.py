@@ -50,7 +50,8 @@ def test_the_first_row_has_the_chains_exact_entropy(templates):
 
 def test_a_tasks_file_is_a_suite_and_a_metrics_file_a_column(templates, cli):
     outcome = cli("run", "./chain.py", "--budget", "smoke", "--method", "mle", "--metric", "./usage.py")
-    assert outcome.code == 0 and "usage ↑" in outcome.out and "nll_oracle|" in outcome.out
+    assert outcome.code == 0 and "usage ↑" in outcome.out
+    assert "nll_oracle|" in cli("table", "--suite", "./chain.py", "--details").out
     samples = cli("sample", "--suite", "./chain.py", "--method", "mle", "-n", 100).out
     Path("samples.txt").write_text(samples)
     scores = textgan_bench.score("samples.txt", suite="chain.py", metrics=["nll_oracle", "usage.py"])
