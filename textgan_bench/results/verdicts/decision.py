@@ -10,6 +10,8 @@ from math import sqrt
 from textgan_bench.results import statistics
 from textgan_bench.results.rows import Verdict
 
+# Below the promised one table in twenty, since gains are only roughly normal and the test only roughly exact.
+LEVEL = 0.04
 FEWEST_SEEDS, MOST_SEEDS = 3, 20  # that are ever suggested
 
 
@@ -47,7 +49,7 @@ class Evidence:
 
     def verdict(self, corrected_p: float | None) -> Verdict:
         """The margin also keeps a steady error of interpolation from becoming a win, given enough seeds."""
-        if corrected_p is not None and corrected_p < statistics.LEVEL and abs(self.least_gain) > self.margin:
+        if corrected_p is not None and corrected_p < LEVEL and abs(self.least_gain) > self.margin:
             return "better" if self.least_gain > 0 else "worse"
         return "no difference" if self.is_equivalent else "undecided"
 
@@ -58,7 +60,7 @@ class Evidence:
         spreads = [(abs(statistics.mean(gains)), statistics.deviation(gains)) for gains in self.gains]
         for seeds in range(self.seeds + 1, MOST_SEEDS + 1):
             plain = statistics.critical_t(seeds) / sqrt(seeds)
-            corrected = statistics.critical_t(seeds, statistics.LEVEL / max(tests, 1)) / sqrt(seeds)
+            corrected = statistics.critical_t(seeds, LEVEL / max(tests, 1)) / sqrt(seeds)
             if any(size + plain * spread <= self.margin for size, spread in spreads) or (
                 abs(self.least_gain) > self.margin
                 and all(size > corrected * spread for size, spread in spreads)
