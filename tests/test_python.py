@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 import textgan_bench
-from tests.workshop import folder_of, run
+from tests.workshop import edit, folder_of, run
 from textgan_bench import InputError
 
 pytestmark = pytest.mark.usefixtures("workshop")
@@ -68,6 +68,23 @@ def test_plot_and_report_write_what_the_commands_write(cli):
     assert textgan_bench.report("tiny.yaml", "ours.html").read_bytes() == Path("theirs.html").read_bytes()
     with pytest.raises(InputError, match="Did you mean 'frontier'"):
         textgan_bench.plot("tiny.yaml", kind="frontiers")
+
+
+def test_a_table_shows_in_a_notebook_and_prints_as_the_command_does(cli):
+    edit("tiny.yaml", "[unigram.py]", "[mle, {method: mle, label: '<b>bold</b>'}]")
+    run()
+    table = textgan_bench.table("tiny.yaml", metrics="distinct1")
+    command = ("table", "--suite", "tiny.yaml", "--metric", "distinct1")
+    assert (
+        f"{table}\n" == cli(*command).out and f"{table.latex()}\n" == cli(*command, "--format", "latex").out
+    )
+    mean = (
+        textgan_bench.load_results("tiny.yaml")
+        .query("method == 'mle' and metric == 'distinct1'")["mean"]
+        .item()
+    )
+    html = table._repr_html_()
+    assert "<table" in html and f"{mean:.3f}" in html and "&lt;b&gt;bold" in html and "<b>bold" not in html
 
 
 @pytest.mark.parametrize(

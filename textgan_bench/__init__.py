@@ -33,9 +33,11 @@ if TYPE_CHECKING:
     from textgan_bench.evaluation.files import score as score
     from textgan_bench.evaluation.sampling import sample as sample
     from textgan_bench.evaluation.stored_models import load_model as load_model
+    from textgan_bench.launchers.outside import score_as as score_as
     from textgan_bench.launchers.run import run as run
     from textgan_bench.report.documents import plot as plot
     from textgan_bench.report.documents import report as report
+    from textgan_bench.report.stored_table import table as table
     from textgan_bench.results.frame import load_results as load_results
     from textgan_bench.tasks.corpus import CorpusTask as CorpusTask
     from textgan_bench.tasks.oracle import OracleTask as OracleTask
@@ -55,11 +57,13 @@ _HOMES = {
     ".tasks.corpus": "CorpusTask",
     ".tasks.oracle": "OracleTask",
     ".results.frame": "load_results",
+    ".launchers.outside": "score_as",
     ".launchers.run": "run",
     ".evaluation.files": "score",
     ".evaluation.sampling": "sample",
     ".evaluation.stored_models": "load_model",
     ".report.documents": "plot report",
+    ".report.stored_table": "table",
     ".tuning.tune": "tune",
 }
 _HOME_OF = {name: home for home, names in _HOMES.items() for name in names.split()}

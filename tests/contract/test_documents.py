@@ -46,8 +46,16 @@ def test_the_page_on_tasks_and_metrics_ends_with_the_readers_column(cli):
 
 
 def test_the_python_example_prints_what_it_says(capsys):
-    ((_, code),) = blocks("python.md")
+    (_, code), _ = blocks("python.md")
     names = {}
     exec(code, names)
     assert capsys.readouterr().out.splitlines()[-1] == code.rpartition("# ")[2].strip()
     assert names["frame"].query("method == 'mle' and metric == 'nll_test'")["seeds"].tolist() == [2]
+
+
+def test_a_list_of_strings_becomes_a_frontier_plot():
+    _, (_, code) = blocks("python.md")
+    names = {}
+    exec(code, names)
+    drawn = {text.get_text() for text in names["figure"].axes[0].get_legend().get_texts()}
+    assert {"MLE", "my-model"} <= drawn and Path("frontier.png").read_bytes().startswith(b"\x89PNG")

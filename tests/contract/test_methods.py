@@ -6,10 +6,11 @@ from textgan_bench.contract.method_clauses import CLAUSES, Trial
 from textgan_bench.contract.toy import NUMBERS, TEXT
 from textgan_bench.core.method import Method
 from textgan_bench.core.registry import registry
+from textgan_bench.planning.plan import every_method
 
 
 @pytest.mark.parametrize("vocabulary", [TEXT, NUMBERS], ids=["text", "numbers"])
-@pytest.mark.parametrize("name", registry(Method).plugins)
+@pytest.mark.parametrize("name", every_method())
 def test_contract(name, vocabulary, tmp_path):
     trial = Trial(registry(Method).plugins[name], vocabulary, tmp_path)
     for clause in CLAUSES:

@@ -34,8 +34,12 @@ LabelColumnOption = Annotated[
     str | None, Option("--label-column", help="The column or key that holds each sentence's class.")
 ]
 TokenizerOption = Annotated[
-    Literal["words", "mixed", "nltk", "whitespace", "char", "smiles"] | None,
-    Option("--tokenizer", help="How text is split into tokens.", show_default="the suite's, or by the text"),
+    str | None,
+    Option(
+        "--tokenizer",
+        help="words, mixed, nltk, whitespace, char, smiles, bpe, or a Hugging Face name or folder.",
+        show_default="the suite's, or by the text",
+    ),
 ]
 MaxLengthOption = Annotated[
     int | None,

@@ -3,6 +3,7 @@
 A docstring is the clause as `check` prints it. A clause that does not apply returns the reason.
 """
 
+from collections import Counter
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -26,6 +27,7 @@ from textgan_bench.training.samplers import evaluating
 from textgan_bench.training.weights import FINAL, load_method, weights_path
 
 SAMPLES = 6000
+BOUND_DRAWS = 200
 
 
 def training(trial: Trial) -> None:
@@ -54,7 +56,7 @@ def _state(trial: Trial) -> None:
 def _require_ids(tokens: Any, n: int, vocabulary: Vocabulary, source: str) -> None:
     require(
         isinstance(tokens, Tensor) and tokens.dtype == torch.long,
-        f"{source} must return a tensor of torch.long.",
+        f"{source} must return a tensor of torch.long{' or a list of strings' * (source == 'sample')}.",
     )
     require(
         tokens.ndim == 2 and len(tokens) == n and tokens.shape[1] <= vocabulary.max_length,
@@ -107,18 +109,18 @@ def seeding(trial: Trial) -> None:
         all(one != other for one, other in zip(*streams, strict=True)),
         f"Training with two seeds drew the same random numbers. {advice}",
     )
-    require(torch.equal(trial.sample(50), trial.sample(50)), f"One seed gave different samples. {advice}")
+    require(trial.rows(50) == trial.rows(50), f"One seed gave different samples. {advice}")
     require(
-        not torch.equal(trial.sample(50, 5.0), trial.sample(50, 5.0, seed=1)),
+        trial.rows(50, 5.0) != trial.rows(50, 5.0, seed=1),
         f"Two seeds gave the same samples. {advice}",
     )
 
 
 def temperature(trial: Trial) -> None:
     """A lower temperature gives less varied samples."""
-    cold, hot = (frequencies(trial.sample(500, heat), trial.vocabulary) for heat in (0.01, 5.0))
+    cold, hot = (sum(count**2 for count in Counter(trial.rows(500, heat)).values()) for heat in (0.01, 5.0))
     require(
-        cold.square().sum() > 1.2 * hot.square().sum(),
+        cold > 1.2 * hot,
         "Samples at temperature 0.01 vary as much as at 5. Divide the logits by the temperature.",
     )
 
@@ -141,6 +143,9 @@ def likelihood(trial: Trial) -> str | None:
     slack = 1e-4 if trial.job.method.likelihood == "exact" else 0.05
     scores = trial.log_prob(sentences)
     require((scores[sentences == vocabulary.pad] == 0).all(), "log_prob must be zero after the end token.")
+    if trial.job.method.likelihood == "bound":
+        _bound(trial)
+        return None
     if vocabulary.has_end:
         short = sentences[sentences[:, -1] == vocabulary.pad]
         require(
@@ -164,6 +169,22 @@ def likelihood(trial: Trial) -> str | None:
             f"{chances[worst]:.3f}, but its share of the samples is {shares[worst]:.3f}.",
         )
     return None
+
+
+def _bound(trial: Trial) -> None:
+    """A bound may be drawn at random, as an ELBO is, so it has to hold only in the mean."""
+    sentences = every_sentence(trial.vocabulary)
+    scores = trial.log_prob(sentences.repeat(BOUND_DRAWS, 1)).double().sum(1).view(BOUND_DRAWS, -1)
+    chances = (scores.mean(0) - 4 * scores.std(0).nan_to_num() / BOUND_DRAWS**0.5).exp()
+    shares = frequencies(trial.sample(SAMPLES), trial.vocabulary)
+    excess = chances - shares - 5 * (chances / SAMPLES).sqrt() - 3 / SAMPLES - 0.05 * chances
+    worst = int(excess.argmax())
+    require(
+        excess[worst] <= 0 and chances.sum() < 1.05,
+        f"log_prob is no lower bound: it gives {sentences[worst].tolist()} the probability "
+        f"{chances[worst]:.3f}, where its share of the samples is {shares[worst]:.3f}, and all sentences "
+        f"{chances.sum():.3f}.",
+    )
 
 
 def abilities(trial: Trial) -> str | None:
@@ -195,9 +216,9 @@ def reloading(trial: Trial) -> None:
     """Saved weights give the same model again."""
     path = weights_path(trial.first[0], FINAL)
     loaded = load_method(trial.job.method, trial.job.settings, path, CPU)
-    tokens = trial.sample(300)
-    same = torch.equal(trial.sample(300, method=loaded), tokens)
+    same = trial.rows(300, method=loaded) == trial.rows(300)
     if same and loaded.can("log_prob"):
+        tokens = trial.sample(300)
         same = torch.equal(trial.log_prob(tokens, method=loaded), trial.log_prob(tokens))
     require(
         same,
@@ -255,7 +276,7 @@ CLAUSES: tuple[Callable[[Trial], str | None], ...] = (
 def outcomes(method: type[Method]) -> Iterator[Outcome]:
     """Each clause is tried on sentences that end and on ones of a fixed length."""
     with TemporaryDirectory() as scratch:
-        corpora = {"text": TEXT, "numbers": NUMBERS}
+        corpora = {"text": TEXT} | ({} if method.pretrained_elsewhere else {"numbers": NUMBERS})
         trials = {
             name: Trial(method, vocabulary, Path(scratch, name)) for name, vocabulary in corpora.items()
         }

@@ -5,15 +5,17 @@ from copy import copy
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 import torch
 from torch import Tensor
 
-from textgan_bench.contract.toy import toy_experiment, toy_settings
+from textgan_bench.contract.toy import toy_dataset, toy_experiment, toy_settings
 from textgan_bench.core.method import Method
 from textgan_bench.core.score import Training
 from textgan_bench.core.sentences import Vocabulary
 from textgan_bench.planning.experiment import Job
+from textgan_bench.text.samples import model_tokens
 from textgan_bench.training.phases import CHECKPOINT, TrainingRun
 from textgan_bench.training.samplers import evaluating
 from textgan_bench.training.train import TRAINING, trained
@@ -71,10 +73,25 @@ class Trial:
         trial.method = self.job.method(self.job.settings, self.vocabulary)
         return trial
 
-    def sample(self, n: int, temperature: float = 1.0, seed: int = 0, method: Method | None = None) -> Tensor:
+    def draw(self, n: int, temperature: float = 1.0, seed: int = 0, method: Method | None = None) -> Any:
+        """Whatever the method's `sample` returns."""
         method = method or self.method
         with evaluating(method.networks(), seed, CPU):
             return method.sample(n, temperature)
+
+    def sample(self, n: int, temperature: float = 1.0) -> Tensor:
+        """As ids, even if the method writes strings."""
+        drawn = self.draw(n, temperature)
+        if isinstance(drawn, list) and all(isinstance(text, str) for text in drawn):
+            return torch.from_numpy(self.vocabulary.padded(model_tokens(drawn, toy_dataset(self.vocabulary))))
+        return drawn
+
+    def rows(
+        self, n: int, temperature: float = 1.0, seed: int = 0, method: Method | None = None
+    ) -> list[Any]:
+        """Each sample as a string or a tuple of ids, to count and compare."""
+        drawn = self.draw(n, temperature, seed, method)
+        return list(map(tuple, drawn.tolist())) if isinstance(drawn, Tensor) else drawn
 
     def log_prob(self, tokens: Tensor, temperature: float = 1.0, method: Method | None = None) -> Tensor:
         method = method or self.method

@@ -1,21 +1,34 @@
 """The contract between a method and the harness."""
 
+import math
 from abc import abstractmethod
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, ClassVar, Literal, NamedTuple, Protocol, Self, TypeVar
+from typing import TYPE_CHECKING, Any, ClassVar, Literal, NamedTuple, Protocol, Self, TypeVar, get_args
 
 import torch
+from pydantic import TypeAdapter
 from torch import Tensor
 
 from textgan_bench.core import settings as shared
 from textgan_bench.core.plugin import Plugin, require_one_of
-from textgan_bench.core.sentences import Vocabulary
+from textgan_bench.core.sentences import Sentences, Vocabulary
 
 Stage = TypeVar("Stage", bound="Method")
 type MethodName = str | Path | type[Method]  # an id, a label, a .py file or the class itself
+Likelihood = Literal["exact", "estimated", "bound"]
+Sweep = dict[str, list[float]]
 Losses = Tensor | dict[str, Tensor] | None
+
+
+class CorpusText(NamedTuple):
+    """How a corpus reaches its text, which is made only for a method that asks for it."""
+
+    sentences: Callable[[], list[str]]
+    written: Callable[[], list[str]]
+    encode: Callable[[Sequence[str]], Sentences]
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,9 +38,27 @@ class Corpus:
     tokens: Tensor  # (n, time), padded after the end token
     vocabulary: Vocabulary
     labels: Tensor | None = None  # (n,) indices into `vocabulary.labels`
+    text: CorpusText = field(default=None, repr=False)  # type: ignore[assignment]
 
     def __len__(self) -> int:
         return len(self.tokens)
+
+    @cached_property
+    def texts(self) -> list[str]:
+        """The sentences as their tokeniser left them: uncut, and with their rare words."""
+        return self.text.sentences()
+
+    @cached_property
+    def written_texts(self) -> list[str]:
+        """The same as a person would write them, with capitals and with punctuation attached."""
+        return self.text.written()
+
+    def encode(self, texts: Sequence[str]) -> Tensor:
+        """Any text as `tokens` holds it: (n, max_length) ids, cut or padded."""
+        return torch.from_numpy(self.vocabulary.padded(self.text.encode(texts))).to(self.tokens.device)
+
+    def decode(self, tokens: Tensor) -> list[str]:
+        return self.vocabulary.decode(self.vocabulary.trimmed(tokens.cpu().numpy()))
 
 
 class Range(NamedTuple):
@@ -95,7 +126,10 @@ class Method(Plugin):
     """A way to train a text generator. The docstring's first line is its citation in listings."""
 
     starts_from: ClassVar[tuple[type[Method], ...]] = ()  # what `fit` asks `run.pretrained` for
-    likelihood: ClassVar[Literal["exact", "estimated"]] = "exact"  # of `log_prob`, if there is one
+    likelihood: ClassVar[Likelihood] = "exact"  # of `log_prob`, if there is one; a "bound" is a lower one
+    sampling_settings: ClassVar[tuple[str, ...]] = ()  # settings that training never sees, such as top-p
+    sweep: ClassVar[Sweep] = {}  # one of them with its values, for a frontier in the temperature's place
+    pretrained_elsewhere: ClassVar[bool] = False  # whether it brings weights that learned from other text
     conservative: ClassVar[bool] = False  # also scored at temperature 2/3, in a starred row
     search_space: ClassVar[dict[str, Range | list[Any]]] = {}
 
@@ -113,8 +147,8 @@ class Method(Plugin):
     def fit(self, data: Corpus, run: Run) -> None: ...
 
     @abstractmethod
-    def sample(self, n: int, temperature: float = 1.0) -> Tensor:
-        """(n, time) ids, padded after the end token."""
+    def sample(self, n: int, temperature: float = 1.0) -> Tensor | list[str]:
+        """(n, time) ids, padded after the end token. Or n strings."""
 
     def log_prob(self, tokens: Tensor, temperature: float = 1.0) -> Tensor:
         """Optional: (n, time) log-probabilities, which score the end token and are zero after it."""
@@ -141,11 +175,32 @@ class Method(Plugin):
         super().check_declaration()
         if not (isinstance(cls.Settings, type) and issubclass(cls.Settings, shared.Settings)):
             raise TypeError(f"{cls.__name__}.Settings must be a subclass of textgan_bench.Settings")
-        require_one_of(cls, "likelihood", cls.likelihood, ("exact", "estimated"))
+        require_one_of(cls, "likelihood", cls.likelihood, get_args(Likelihood))
+        fields = cls.Settings.model_fields
+        if not isinstance(cls.sampling_settings, tuple) or any(
+            key not in fields or fields[key].is_required() for key in cls.sampling_settings
+        ):
+            raise TypeError(f"{cls.__name__}.sampling_settings must be a tuple of settings with defaults")
+        if problem := cls.sweep_problem(cls.sweep):
+            raise TypeError(f"{cls.__name__}.sweep {problem}")
         if not (
             isinstance(cls.starts_from, tuple) and all(issubclass(one, Method) for one in cls.starts_from)
         ):
             raise TypeError(f"{cls.__name__}.starts_from must be a tuple of methods, such as (MLE,)")
+
+    @classmethod
+    def sweep_problem(cls, sweep: Sweep) -> str | None:
+        """What is wrong with a sweep of this method, if anything."""
+        if not isinstance(sweep, dict) or len(sweep) > 1 or sweep.keys() - set(cls.sampling_settings):
+            return f"must name one of its sampling_settings: {', '.join(cls.sampling_settings) or 'none'}"
+        for key, values in sweep.items():
+            kind = TypeAdapter(cls.Settings.model_fields[key].rebuild_annotation())
+            try:
+                if not values or not all(math.isfinite(kind.validate_python(value)) for value in values):
+                    raise ValueError
+            except ValueError, TypeError:
+                return f"must list numbers that {key} can be, not {values!r}"
+        return None
 
     def networks(self) -> torch.nn.ModuleDict:
         """The torch modules among the method's attributes."""

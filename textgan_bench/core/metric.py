@@ -2,8 +2,8 @@
 
 from abc import abstractmethod
 from collections.abc import Callable
-from dataclasses import dataclass
-from functools import wraps
+from dataclasses import dataclass, replace
+from functools import cached_property, wraps
 from typing import Any, ClassVar, NamedTuple, cast, get_args
 from weakref import WeakKeyDictionary
 
@@ -56,6 +56,8 @@ class Sampler:
     sample: Callable[[int, float], Sentences]
     # (sentences, temperature) -> (n, max_length) log-probabilities, end token scored, zero after it
     log_prob: Callable[[Sentences, float], np.ndarray] | None = None
+    # (n, temperature) -> the samples as words, with a dataset that has them all; None if `sample` gives that
+    words: Callable[[int, float], tuple[Sentences, Dataset] | None] | None = None
 
     @classmethod
     def of(cls, sentences: Sentences) -> Sampler:
@@ -74,6 +76,14 @@ class MetricInputs:
     temperature: float = 1.0
     device: str = "cpu"  # for metrics that train or run a network
     training: Training | None = None  # of a model that was trained here
+    swept: str = "temperature"  # the setting that `temperature` holds the value of
+
+    @cached_property
+    def in_words(self) -> MetricInputs | None:
+        """The same inputs in words, if the model writes subwords or strings."""
+        if read := self.model.words and self.model.words(self.evaluation.samples, self.temperature):
+            return replace(self, model=Sampler.of(read[0]), dataset=read[1])
+        return None
 
     @cached_on_owner
     def _draw(self, n: int) -> Sentences:
@@ -124,6 +134,7 @@ class Metric(Plugin):
     measures: ClassVar[Aspect | None] = None
     needs: ClassVar[tuple[Need, ...]] = ("samples",)
     size_dependent: ClassVar[bool] = False  # whether it moves with the number of samples
+    reads_tokens: ClassVar[bool] = False  # whether it sees a model's subwords, in place of their words
     unit: ClassVar[Unit | None] = None
     failure: ClassVar[Failure | None] = None  # for a sign of failure: how much of it is too much
     checkpoint: ClassVar[str | None] = None  # the weights to measure, whichever a table shows

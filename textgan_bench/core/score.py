@@ -62,6 +62,7 @@ class Frontier(BaseModel):
     temperatures: list[float]
     quality: list[float]
     coverage: list[float]
+    swept: str = "temperature"  # the setting whose values `temperatures` holds
 
     @property
     def usual_point(self) -> int:

@@ -1,6 +1,7 @@
 """Sentences as token ids, and the vocabulary that gives the ids their meaning."""
 
-from collections.abc import Iterable, Iterator, Sequence
+import re
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from hashlib import sha256
 from itertools import chain, pairwise
@@ -10,6 +11,12 @@ import numpy as np
 
 END = "<end>"
 UNKNOWN = "<unk>"
+_BYTE_TOKENS = re.compile(r"(?:<0x[0-9A-F]{2}>)+")
+
+
+def byte_token(byte: int) -> str:
+    """The subword for one byte of a character that has no subword of its own."""
+    return f"<0x{byte:02X}>"
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,6 +71,7 @@ class Vocabulary:
     has_end: bool = True  # if not, every sentence has the full length
     separator: str = " "  # written between tokens; empty for characters
     labels: tuple[str, ...] = ()  # the names of the corpus's classes, if it has any
+    subwords: bool = False  # if so, a token that starts a word starts with a space
 
     @classmethod
     def of_words(
@@ -136,7 +144,16 @@ class Vocabulary:
         return int(np.minimum(sentences.lengths + self.has_end, self.max_length).sum())
 
     def decode(self, sentences: Sentences) -> list[str]:
-        return [self.separator.join(self.tokens[token] for token in sentence) for sentence in sentences]
+        return [self.join(self.tokens[token] for token in sentence) for sentence in sentences]
+
+    def join(self, tokens: Iterable[str]) -> str:
+        """Tokens as one line of text."""
+        text = self.separator.join(tokens)
+        return " ".join(_BYTE_TOKENS.sub(_characters, text).split()) if self.subwords else text
+
+
+def _characters(byte_tokens: re.Match[str]) -> str:
+    return bytes.fromhex(re.sub("<0x|>", "", byte_tokens[0])).decode(errors="replace")
 
 
 @dataclass(frozen=True, eq=False)
@@ -154,6 +171,8 @@ class Dataset:
     notes: tuple[str, ...] = ()  # what was dropped or cut, and why
     literal_marks: frozenset[str] = frozenset()  # markers and subword marks that the real text has as words
     untrainable: str | None = None  # why a run must refuse this data, which can still be shown and scored on
+    words: Dataset | None = None  # where the tokens are subwords: the same splits as words
+    split_subwords: Callable[[Iterable[str]], Sentences] | None = None  # of text that `words` has decoded
 
     @classmethod
     def of(cls, vocabulary: Vocabulary, train: Sentences, validation: Sentences, test: Sentences) -> Self:
@@ -173,4 +192,4 @@ class Dataset:
 
     def decode(self, sentences: Sentences) -> list[str]:
         """Sentences as text, rare words included."""
-        return [self.vocabulary.separator.join(self.lexicon[id] for id in ids) for ids in sentences]
+        return [self.vocabulary.join(self.lexicon[id] for id in ids) for ids in sentences]

@@ -27,4 +27,4 @@ def as_written(text: str) -> str:
 def written_texts(sentences: Sentences, dataset: Dataset) -> list[str]:
     """Only words were respelled by their tokeniser. Characters and the like are left as they are."""
     texts = dataset.decode(sentences)
-    return list(map(as_written, texts)) if dataset.vocabulary.separator else texts
+    return list(map(as_written, texts)) if (dataset.words or dataset).vocabulary.separator else texts

@@ -38,6 +38,7 @@ class Entry(_Section):
     method: str
     label: Name | None = None
     settings: dict[str, Any] = {}
+    sweep: dict[str, list[float]] | None = None  # a sampling setting's values, for this row's frontier
 
     @model_validator(mode="before")
     @classmethod
@@ -84,6 +85,7 @@ class Suite:
     criterion: str = DEFAULT_CRITERION  # the metric that decides each row's verdict
     baseline: str = DEFAULT_BASELINE  # the label of the row that the others are judged against
     data_options: dict[str, Any] = field(default_factory=dict)  # the keys of `data` that the caller set
+    evaluation_options: dict[str, Any] = field(default_factory=dict)  # and those of `evaluation`
 
     def layers(self, budget: Budget) -> Iterator[Layer]:
         """Later layers win: each file's budget over its own values, and each file over what it extends."""
@@ -101,7 +103,7 @@ class Suite:
 
     def evaluation(self, budget: Budget) -> Evaluation:
         values = {key: value for layer in self.layers(budget) for key, value in layer.evaluation.items()}
-        return validated(Evaluation, values, f"Suite {self.name}, evaluation")
+        return validated(Evaluation, values | self.evaluation_options, f"Suite {self.name}, evaluation")
 
 
 def built_in_suites() -> list[str]:

@@ -3,23 +3,31 @@
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from time import perf_counter
 from typing import NamedTuple, NoReturn
 
 import numpy as np
 
+from textgan_bench.core.errors import validated
 from textgan_bench.core.files import write_atomically
+from textgan_bench.core.method import Method
 from textgan_bench.core.metric import Metric, MetricInputs, Sampler
 from textgan_bench.core.score import Frontier, Score
-from textgan_bench.core.sentences import Sentences
-from textgan_bench.evaluation.frontier import frontier_signature, measure_frontier, real_text_frontiers
+from textgan_bench.core.sentences import Dataset
+from textgan_bench.evaluation.frontier import (
+    frontier_signature,
+    measure_frontier,
+    real_text_frontiers,
+    sweeping,
+)
 from textgan_bench.evaluation.sample_files import has_samples, write_samples, write_sketches
 from textgan_bench.evaluation.scores import compute
 from textgan_bench.planning.experiment import Experiment, Job
 from textgan_bench.results.record import Checkpoint, Record
 from textgan_bench.results.store import RECORD
-from textgan_bench.training.samplers import method_sampler, metric_inputs, oracle_sampler
+from textgan_bench.training.samplers import method_sampler, metric_inputs, oracle_sampler, text_sampler
 from textgan_bench.training.train import stored_checkpoints
 from textgan_bench.training.weights import FINAL, load_method, weights_path
 
@@ -44,8 +52,13 @@ class Slot(NamedTuple):
 class Scorer:
     """Measures one set of weights, each signature once."""
 
-    def __init__(self, inputs: MetricInputs) -> None:
-        self.inputs = {one: replace(inputs, temperature=one) for one in (1.0, CONSERVATIVE_TEMPERATURE)}
+    def __init__(self, inputs: MetricInputs, swept: MetricInputs | None = None) -> None:
+        """`swept` are the frontier's inputs, if they differ."""
+        self.inputs = {
+            1.0: inputs,
+            CONSERVATIVE_TEMPERATURE: replace(inputs, temperature=CONSERVATIVE_TEMPERATURE),
+        }
+        self.swept = swept or inputs
         self.scores: dict[str, Score] = {}  # by signature
         self.frontiers: dict[str, Frontier | None] = {}
 
@@ -56,8 +69,8 @@ class Scorer:
         return self.scores[signature]
 
     def frontier(self, axes: Sequence[Metric]) -> Frontier | None:
-        if (signature := frontier_signature(axes, self.inputs[1.0])) not in self.frontiers:
-            self.frontiers[signature] = measure_frontier(axes, self.inputs[1.0])
+        if (signature := frontier_signature(axes, self.swept)) not in self.frontiers:
+            self.frontiers[signature] = measure_frontier(axes, self.swept)
         return self.frontiers[signature]
 
 
@@ -70,10 +83,11 @@ def score_run(record: Record, job: Job, experiment: Experiment) -> None:
         path = weights_path(folder, checkpoint)
         if (content := path.read_bytes()) not in by_content:
             method = load_method(job.method, job.settings, path, experiment.device)
-            inputs = metric_inputs(
-                method_sampler(method, job.seed, experiment.device, frozen=True), experiment
+            inputs = replace(
+                metric_inputs(_sampler(method, job, experiment), experiment), training=record.training
             )
-            by_content[content] = Scorer(replace(inputs, training=record.training))
+            swept = sweeping(inputs, job.sweep, partial(_changed_sampler, path, job, experiment))
+            by_content[content] = Scorer(inputs, swept)
             if checkpoint == FINAL and not has_samples(folder, inputs.evaluation):
                 write_sketches(folder, method, job.seed, experiment.device)
                 write_samples(folder, inputs)
@@ -92,10 +106,27 @@ def score_run(record: Record, job: Job, experiment: Experiment) -> None:
     record.scoring_seconds += perf_counter() - began
 
 
+def _sampler(method: Method, job: Job, experiment: Experiment) -> Sampler:
+    return method_sampler(method, job.seed, experiment.device, experiment.dataset, frozen=True)
+
+
+def _changed_sampler(path: Path, job: Job, experiment: Experiment, changes: dict[str, float]) -> Sampler:
+    settings = validated(job.method.Settings, dict(job.settings) | changes, f"The sweep of {job.label}")
+    return _sampler(load_method(job.method, settings, path, experiment.device), job, experiment)
+
+
+def score_samples(record: Record, folder: Path, inputs: MetricInputs, experiment: Experiment) -> None:
+    """The same for a model of which there are only samples. They stand for both checkpoints."""
+    began = perf_counter()
+    _fill(record, _slots(experiment.metrics), experiment.axes, {FINAL: Scorer(inputs)}, [record])
+    write_samples(folder, inputs)
+    record.scoring_seconds += perf_counter() - began
+
+
 def score_first_row(record: Record, folder: Path, experiment: Experiment) -> None:
     """The same for the row that a table starts with: the oracle, or held-out text."""
     oracle = oracle_sampler(experiment.oracle, experiment.device)
-    inputs = metric_inputs(oracle or _held_out(experiment.dataset.validation), experiment)
+    inputs = metric_inputs(oracle or _held_out(experiment.dataset), experiment)
     slots = _slots([metric for metric in experiment.metrics if "run" not in metric.needs])
     _fill(record, slots, experiment.axes if oracle else [], {FINAL: Scorer(inputs)}, [record])
     if experiment.axes and not oracle:
@@ -104,9 +135,10 @@ def score_first_row(record: Record, folder: Path, experiment: Experiment) -> Non
         write_samples(folder, inputs)
 
 
-def _held_out(validation: Sentences) -> Sampler:
+def _held_out(dataset: Dataset) -> Sampler:
     """Validation sentences as if a model had written them. Shuffled, since a file may be sorted."""
-    return Sampler.of(validation[np.random.default_rng(0).permutation(len(validation))])
+    order = np.random.default_rng(0).permutation(len(dataset.validation))
+    return text_sampler(dataset.validation[order], dataset)
 
 
 def is_scored(record: Record, job: Job, experiment: Experiment) -> bool:
@@ -124,7 +156,7 @@ def is_scored(record: Record, job: Job, experiment: Experiment) -> bool:
         for slot in _slots(experiment.metrics, job.method.conservative)
     ]
     if experiment.axes and not any(inputs.lacking(axis.needs) for axis in experiment.axes):
-        signature = frontier_signature(experiment.axes, inputs)
+        signature = frontier_signature(experiment.axes, sweeping(inputs, job.sweep, _never))
         wanted += [(record.frontiers.get(checkpoint), signature) for checkpoint in CHECKPOINTS]
     return all(stored is not None and stored.signature == signature for stored, signature in wanted)
 

@@ -1,7 +1,7 @@
 """Scoring samples that another tool wrote."""
 
 import logging
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from os import PathLike
 from pathlib import Path
@@ -19,6 +19,7 @@ from textgan_bench.results.columns import Columns
 from textgan_bench.text.samples import References, Texts, check_column, dataset_from_files, has_column
 
 type Location = str | PathLike[str]
+type Models = Mapping[str, Location | None]  # by their keys in a suite's `evaluation`
 
 NEEDS_A_MODEL = {"likelihood", "run", "frontier"}
 
@@ -37,6 +38,8 @@ def score(
     budget: Budget = "paper",
     data_dir: Location | None = None,
     device: str | None = None,
+    language_model: str | None = None,
+    encoder: str | None = None,
     mauve_model: str | None = None,
     eager: bool = False,
     plain: bool = False,
@@ -58,7 +61,7 @@ def score(
         budget=budget,
         data_dir=data_dir,
         device=device,
-        mauve_model=mauve_model,
+        models={"language_model": language_model, "encoder": encoder, "mauve_model": mauve_model},
         eager=eager,
         plain=plain,
     )
@@ -77,7 +80,7 @@ def signed_scores(
     budget: Budget,
     data_dir: Location | None,
     device: str | None,
-    mauve_model: str | None,
+    models: Models,
     eager: bool,
     plain: bool,
 ) -> tuple[list[dict[str, Score]], Columns]:
@@ -91,18 +94,13 @@ def signed_scores(
     test, train = (None if texts is None else _source(texts) for texts in (test, train))
     if column:
         check_column(column, [*sources, test, train, suite])
-    task, dataset = _references(suite, test, train, tokenizer, column, data_dir)
-    task.sample_columns = tuple(str(name) for name in (column, task.suite.data.get("column")) if name)
+    task, dataset = _references(suite, test, train, tokenizer, column, data_dir, models)
     read = [task.read_samples(source, dataset) for source in sources]  # all, before any slow metric
     chosen = chosen or _default_metrics(task, dataset, has_limit=suite is not None)
     evaluation = task.suite.evaluation(budget)
     scores = []
     for sentences, extended in read:
-        changes = {
-            "samples": len(sentences),
-            "jaccard_samples": len(sentences),
-            "mauve_model": mauve_model or evaluation.mauve_model,
-        }
+        changes = {"samples": len(sentences), "jaccard_samples": len(sentences)}
         inputs = MetricInputs(Sampler.of(sentences), extended, evaluation.model_copy(update=changes))
         if device or any({"device", "oracle"} & set(metric.needs) for metric in chosen):
             scores.append(_compute_on_device(chosen, inputs, task, device, eager, plain))
@@ -127,20 +125,40 @@ def _references(
     tokenizer: str | None,
     column: str | None,
     data_dir: Location | None,
+    models: Models,
 ) -> tuple[Task, Dataset]:
     if suite is None:
         if test is None:
             raise InputError("Say what to score against: give --suite or --test.")
         dataset = dataset_from_files(test, train, tokenizer, [column] if column else [])
-        return open_task(load_suite("text")), dataset
+        return scoring_task("text", None, column, None, models), dataset
     if test is not None or train is not None:
         raise InputError("A suite brings its own text. Give either --suite, or --test and --train.")
+    task = scoring_task(suite, tokenizer, column, data_dir, models)
+    return task, task.dataset
+
+
+def scoring_task(
+    suite: Location,
+    tokenizer: str | None,
+    column: str | None,
+    data_dir: Location | None,
+    models: Models,
+    added_metrics: str | Sequence[str] = (),
+) -> Task:
+    """The suite's task under the options of `score`."""
     folder = None if data_dir is None else Path(data_dir)
     keys = open_task(load_suite(Path(suite)), folder).Settings.model_fields
     # The column is the suite's too where the suite is a table that has it.
     data = {"tokenizer": tokenizer, "column": column if column and has_column(suite, column) else None}
-    task = open_task(load_suite(Path(suite), **{key: data[key] for key in data if key in keys}), folder)
-    return task, task.dataset
+    loaded = replace(
+        load_suite(Path(suite), **{key: data[key] for key in data if key in keys}),
+        evaluation_options={key: str(name) for key, name in models.items() if name},
+        added_metrics=(added_metrics,) if isinstance(added_metrics, str) else tuple(added_metrics),
+    )
+    task = open_task(loaded, folder)
+    task.sample_columns = tuple(str(name) for name in (column, task.suite.data.get("column")) if name)
+    return task
 
 
 def _source(texts: References) -> Path | list[Any]:

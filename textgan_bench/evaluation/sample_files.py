@@ -21,6 +21,7 @@ def has_samples(folder: Path, evaluation: Evaluation) -> bool:
 
 
 def write_samples(folder: Path, inputs: MetricInputs) -> None:
+    inputs = inputs.in_words or inputs
     _write_lines(folder / SAMPLES, inputs.dataset.decode(inputs.samples()))
 
 

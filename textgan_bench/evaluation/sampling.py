@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
 import torch
 from torch import Tensor
@@ -78,7 +78,7 @@ def sampled_lines(
         draw: Draw = _sketched(method, temperature)
     else:
         if label is not None:
-            sample = _labelled(method, label, temperature)
+            sample: Callable[[int], Any] = _labelled(method, label, temperature)
         elif fill is not None:
             sample = _filled(method, fill, temperature)
         else:
@@ -89,16 +89,23 @@ def sampled_lines(
             yield from draw(min(CPU_SENTENCES, n - done))
 
 
-def _decoded(sample: Callable[[int], Tensor], vocabulary: Vocabulary) -> Draw:
-    return lambda n: vocabulary.decode(vocabulary.trimmed(sample(n).numpy()))
+def _decoded(sample: Callable[[int], Any], vocabulary: Vocabulary) -> Draw:
+    def draw(n: int) -> list[str]:
+        if isinstance(samples := sample(n), Tensor):
+            return vocabulary.decode(vocabulary.trimmed(samples.numpy()))
+        return [" ".join(text.split()) for text in samples]
+
+    return draw
 
 
-def _with_validity(sample: Callable[[int], Tensor], oracle: Method) -> Draw:
+def _with_validity(sample: Callable[[int], Any], oracle: Method) -> Draw:
     """An asterisk stands before the first token that the oracle cannot write there, which may be the end."""
     vocabulary = oracle.vocabulary
 
     def draw(n: int) -> list[str]:
-        sentences, lines = vocabulary.trimmed(sample(n).numpy()), []
+        if not isinstance(tokens := sample(n), Tensor):
+            raise InputError("--validity marks tokens, and this method writes strings.")
+        sentences, lines = vocabulary.trimmed(tokens.numpy()), []
         impossible = oracle.log_prob(torch.from_numpy(vocabulary.padded(sentences))).isinf()
         for sentence, wrong in zip(sentences, impossible.tolist(), strict=True):
             words = [vocabulary.tokens[token] for token in sentence]

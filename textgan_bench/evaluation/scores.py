@@ -26,6 +26,8 @@ def compute(metrics: Iterable[Metric], inputs: MetricInputs, at_real_size: bool 
 
 def _score(metric: Metric, inputs: MetricInputs, at_real_size: bool) -> Score:
     signature = metric.signature(inputs)
+    if "samples" in metric.needs and "likelihood" not in metric.needs and not metric.reads_tokens:
+        inputs = inputs.in_words or inputs
     try:
         value, details = _measure(metric, inputs)
     except UndefinedError as error:

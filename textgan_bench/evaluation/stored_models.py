@@ -11,7 +11,7 @@ from textgan_bench.core.registry import find, given, registry
 from textgan_bench.core.suite import YAML_SUFFIXES, load_suite
 from textgan_bench.results.record import Checkpoint, Record
 from textgan_bench.results.selection import select
-from textgan_bench.results.store import DamagedFileError, results_folder
+from textgan_bench.results.store import SAMPLES, DamagedFileError, results_folder
 from textgan_bench.results.suites import StoredSuite
 from textgan_bench.training.weights import load_method, weights_path
 
@@ -55,6 +55,8 @@ def stored_model(
         )
     label = _label(reference, in_file, list(records.values()), suite)
     folder, record = _run({at: one for at, one in records.items() if one.label == label}, budget, seed)
+    if record.source == "samples":
+        raise InputError(f"{label} was trained elsewhere. Only its samples are here, in {folder / SAMPLES}.")
     log.info(
         "%s, seed %d: the %s checkpoint at the %s budget.", label, record.seed, checkpoint, record.budget
     )

@@ -28,9 +28,9 @@ class Planned(NamedTuple):
 
 
 def state_of(job: Job, experiment: Experiment) -> State:
-    folder = experiment.folder(job)
-    if not any((one / TRAINING).exists() for one in experiment.same_runs(job)):
-        return "to resume" if (folder / CHECKPOINT).exists() else "to train"
+    folder, sources = experiment.folder(job), experiment.same_runs(job.as_trained())
+    if not any((one / TRAINING).exists() for one in [folder, *sources]):
+        return "to resume" if (sources[0] / CHECKPOINT).exists() else "to train"
     with suppress(DamagedFileError):
         if (folder / TRAINING).exists() and is_scored(read_record(folder), job, experiment):
             return "stored"

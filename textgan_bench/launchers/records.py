@@ -29,6 +29,7 @@ def run_record(job: Job, experiment: Experiment, requested: datetime, quietly: b
         "overrides": dict(job.overrides),
         "likelihood": method.likelihood if method.can("log_prob") else "none",
         "baseline": job.label == experiment.suite.baseline,
+        "pretrained_elsewhere": method.pretrained_elsewhere,
         "method_option": job.method_option,
     }
     return open_record(experiment.folder(job), experiment, requested, fields, quietly)

@@ -89,7 +89,7 @@ def run(
         eager=eager,
         plain=plain or is_plain(),
         tensorboard=tensorboard,
-        store=_writable(StoredSuite.of(loaded, results_folder(results))),
+        store=writable(StoredSuite.of(loaded, results_folder(results))),
         data_dir=Path(data_dir) if data_dir else None,
     )
     experiment = request.experiment(chosen)
@@ -121,7 +121,7 @@ def run(
     return [first_row, *(stored | dict(zip(map(str, left), made, strict=True))).values()]
 
 
-def _writable(store: StoredSuite) -> StoredSuite:
+def writable(store: StoredSuite) -> StoredSuite:
     places = (store.folder, store.results, *store.results.absolute().parents)  # the first may be the corpus
     if not (nearest := next(path for path in places if path.exists())).is_dir():
         raise InputError(f"Results cannot be stored in {store.results}: {nearest} is a file.")

@@ -1,8 +1,16 @@
-"""Negative log-likelihoods, and divergences from the oracle. All are in nats."""
+"""Negative log-likelihoods, and divergences from the oracle. All but one are in nats."""
 
 import numpy as np
 
-from textgan_bench.core.metric import Measurement, Metric, MetricInputs, Parameters, Sampler, cached_on_owner
+from textgan_bench.core.metric import (
+    Measurement,
+    Metric,
+    MetricInputs,
+    Parameters,
+    Sampler,
+    UndefinedError,
+    cached_on_owner,
+)
 from textgan_bench.core.sentences import Sentences, Vocabulary
 
 
@@ -46,6 +54,24 @@ class NLLTestPadded(NLLTest):
 
     def tokens(self, test: Sentences, vocabulary: Vocabulary) -> int:
         return len(test) * vocabulary.max_length
+
+
+class BitsPerCharacter(NLLTest):
+    """nll_test's sum in bits, for each character of the text. It compares models with different tokens."""
+
+    name, title = "bits_per_character", "Bits/char"
+
+    def measure(self, inputs: MetricInputs) -> Measurement:
+        test, total = _test_nll(inputs)
+        vocabulary = inputs.dataset.vocabulary
+        scored = vocabulary.trimmed(vocabulary.padded(test))
+        if not vocabulary.has_end:
+            raise UndefinedError("the synthetic test is not text")
+        if unknown := np.count_nonzero(scored.ids == vocabulary.unknown):
+            raise UndefinedError(f"{unknown:,} test tokens are unknown; with the tokenizer bpe none is")
+        ends = vocabulary.scored_tokens(test) - len(scored.ids)  # each counts as one character
+        characters = sum(map(len, vocabulary.decode(scored))) + ends
+        return Measurement(total / np.log(2) / characters, {"sentences": len(test), "characters": characters})
 
 
 class _SumAtCheckpoint(Metric):

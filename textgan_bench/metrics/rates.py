@@ -86,7 +86,7 @@ class Unknown(_Rate):
 class Cut(_Rate):
     """The share of samples that reach the length limit."""
 
-    name = "cut_rate"
+    name, reads_tokens = "cut_rate", True
     failure = Failure(wording="{:.0%} of its samples never end", tolerance=0.1)
 
     def share(self, samples: Sentences, dataset: Dataset) -> SupportsFloat:

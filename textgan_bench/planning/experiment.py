@@ -3,18 +3,19 @@
 import json
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field
-from functools import cached_property
+from dataclasses import dataclass, field, replace
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
 
 import torch
 
-from textgan_bench.core.method import Corpus, Method
+from textgan_bench.core.method import Corpus, CorpusText, Method, Sweep
 from textgan_bench.core.metric import Metric
 from textgan_bench.core.sentences import Dataset
 from textgan_bench.core.settings import Budget, Evaluation, Settings
 from textgan_bench.core.source import digest
+from textgan_bench.core.spelling import written_texts
 from textgan_bench.core.suite import Suite
 from textgan_bench.core.task import Task
 from textgan_bench.nn.device import running_on
@@ -22,6 +23,7 @@ from textgan_bench.nn.threads import fixed_threads
 from textgan_bench.planning.identity import code_identity
 from textgan_bench.results.store import run_folder, same_runs
 from textgan_bench.results.suites import StoredSuite
+from textgan_bench.text.samples import model_tokens
 
 
 @dataclass(frozen=True)
@@ -36,9 +38,18 @@ class Job:
     overrides: tuple[tuple[str, Any], ...] = ()  # what --set changed
     shared_settings: dict[str, Any] = field(default_factory=dict)  # those that must equal the baseline's
     method_option: str | None = None  # what --method takes for this row
+    sweep: Sweep = field(default_factory=dict)  # what its frontier varies, if not the temperature
 
     def __str__(self) -> str:
         return f"{self.label}, seed {self.seed}"
+
+    def as_trained(self) -> Job:
+        """The run that trains this one's weights. There, sampling settings have their defaults."""
+        fields = type(self.settings).model_fields
+        defaults = {
+            key: fields[key].get_default(call_default_factory=True) for key in self.method.sampling_settings
+        }
+        return replace(self, settings=self.settings.model_copy(update=defaults))
 
     def stage(self, method: type[Method]) -> Job:
         """The run of `method` that this one starts from: the very run that its own row shows."""
@@ -90,10 +101,15 @@ class Experiment:
         vocabulary, labels = self.dataset.vocabulary, self.dataset.train_labels
         tokens = torch.from_numpy(vocabulary.padded(self.dataset.train)).to(self.device)
         classes = None if labels is None else torch.tensor(labels, dtype=torch.long, device=self.device)
-        return Corpus(tokens, vocabulary, classes)
+        text = CorpusText(
+            partial(self.dataset.decode, self.dataset.train),
+            partial(written_texts, self.dataset.train, self.dataset),
+            partial(model_tokens, dataset=self.dataset),
+        )
+        return Corpus(tokens, vocabulary, classes, text)
 
     def recipe(self, job: Job) -> str:
-        """A hash of all that decides the job's weights, but for its seed."""
+        """A hash of all that decides the job's weights and samples, but for its seed."""
         curves = (self.evaluation.curve_points, self.evaluation.curve_samples)  # they select and stop
         parts = [job.method.name, code_identity(job.method), job.settings.model_dump(mode="json"), curves]
         parts += [self.dataset.digest, self.device.type, *(["plain"] if self.plain else [])]

@@ -1,12 +1,13 @@
 """From a suite and the user's choices to a list of runs, each with its resolved settings."""
 
+import logging
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 from textgan_bench.core.errors import InputError, unknown, validated
-from textgan_bench.core.method import Method, MethodName
+from textgan_bench.core.method import Method, MethodName, Sweep
 from textgan_bench.core.registry import find, given, registry
 from textgan_bench.core.settings import Budget, GeneratorSettings, PretrainingSettings, Settings
 from textgan_bench.core.suite import EVERY_METHOD, Entry, Suite
@@ -19,6 +20,8 @@ SIZES = ("width", "batch_size", "pretrain_epochs", "pretrain_steps")
 
 Sections = Mapping[str, Mapping[str, Any]]  # settings by method id, label or "all"
 
+log = logging.getLogger(__name__)
+
 
 @dataclass(frozen=True)
 class Row:
@@ -26,6 +29,7 @@ class Row:
     method: type[Method]
     settings: Mapping[str, Any]  # from its entry in the suite
     option: str | None = field(default=None, compare=False)  # what --method takes for it
+    sweep: Sweep | None = None  # from its entry, in place of its method's
 
     @property
     def names(self) -> list[str]:
@@ -94,9 +98,12 @@ def plan(
         shared = _shared_settings(
             row, settings, budget, [*(one.settings for one in suite.layers(budget)), asked]
         )
+        sweep = row.method.sweep if row.sweep is None else row.sweep
+        if problem := row.method.sweep_problem(sweep):
+            raise InputError(f"The sweep of {row.label} {problem}.")
         for seed in range(seeds or suite.seeds(budget)):
             place = order.index(row.label)
-            jobs.append(Job(row.label, row.method, settings, seed, place, changed, shared, row.option))
+            jobs.append(Job(row.label, row.method, settings, seed, place, changed, shared, row.option, sweep))
     return sorted(jobs, key=lambda job: job.seed)
 
 
@@ -111,6 +118,14 @@ def _shared_settings(row: Row, settings: Settings, budget: Budget, layers: list[
     stated = {key for sections in layers for key in row.values_in(sections)} | row.settings.keys()
     values |= {key: getattr(settings, key) for key in keys if key in SIZES and key in stated}
     return validated(PretrainingSettings, values, f"Settings of {row.label}").model_dump(include=keys)
+
+
+def every_method() -> list[str]:
+    """What `all` stands for. It downloads nothing, and is the same on every machine."""
+    methods = registry(Method).plugins
+    for name in (left_out := [name for name, method in methods.items() if method.pretrained_elsewhere]):
+        log.info("`all` leaves out %s, which needs a pretrained model. Name it to include it.", name)
+    return [name for name in methods if name not in left_out]
 
 
 def method_names(methods: MethodName | Sequence[MethodName]) -> tuple[str | type[Method], ...]:
@@ -129,13 +144,11 @@ def _rows(suite: Suite, methods: Sequence[str | type[Method]]) -> list[Row]:
         if not entry.method.endswith(".py") and not registry(Method).get(entry.method):
             raise unknown("method", entry.method, {*registry(Method).plugins, *by_label} - {entry.method})
         return [
-            Row(entry.label or one.name, one, entry.settings, entry.label or entry.method)
+            Row(entry.label or one.name, one, entry.settings, entry.label or entry.method, entry.sweep)
             for one in find(Method, entry.method)
         ]
 
-    names = [
-        one for name in methods for one in (registry(Method).plugins if name == EVERY_METHOD else [name])
-    ]
+    names = [one for name in methods for one in (every_method() if name == EVERY_METHOD else [name])]
     rows: dict[str, Row] = {}
     for name in names or suite.entries:
         for row in rows_of(name):

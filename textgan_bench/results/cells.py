@@ -20,6 +20,7 @@ class Cell:
     reason: str | None = None  # why there is no value, for some seeds or for all
     details: dict[str, float] = field(default_factory=dict)
     estimated: bool = False
+    bound: bool = False  # whether the true value is at most this one
     p_value: float | None = None  # against the baseline, corrected for the number of rows tested
     verdict: int = 0  # its mark: 1 for better than the baseline, -1 for worse
 
@@ -51,7 +52,14 @@ def stored_cells(series: Series, checkpoint: Checkpoint, columns: Columns, starr
             by_metric.setdefault(metric, {})[record.seed] = score
     cells = {metric: _pool(scores) for metric, scores in by_metric.items()}
     for metric, cell in cells.items():
-        cell.estimated = series.latest.likelihood == "estimated" and "likelihood" in columns[metric].needs
+        if "likelihood" in (needs := columns[metric].needs):
+            # A bound on the likelihood bounds only what is a plain sum of it.
+            cell.bound = (
+                series.latest.likelihood == "bound"
+                and "samples" not in needs
+                and columns[metric].better == "lower"
+            )
+            cell.estimated = series.latest.likelihood in ("estimated", "bound") and not cell.bound
         if len(by_metric[metric]) < len(series.finished):
             cell.reason = cell.reason or "it was not scored"
     return cells
@@ -116,5 +124,6 @@ def real_coverage(selection: Selection, baseline: Frontier) -> float | None:
     if anchor is None or anchor.has_likelihood:
         return None
     real = anchor.latest.frontiers.get("final")
-    curve = real if real and real.coverage_metric == baseline.coverage_metric else baseline
+    is_short = selection.baseline and "frontier_samples" in selection.baseline.latest.fewer_samples
+    curve = real if real and real.coverage_metric == baseline.coverage_metric and not is_short else baseline
     return curve.coverage[curve.usual_point] if curve.coverage else None

@@ -79,9 +79,8 @@ def _add_ratings(comparison: Comparison) -> None:
         scores = scores_by_item(sheets, criterion)
         shown = []
         for row in comparison.rows:
-            record = row.series.latest
-            run = (record.label, record.recipe, record.data)
-            items = [item for item in scores if (item.label, item.recipe, item.data) == run]
+            runs = {(record.label, record.recipe, record.data) for record in row.series.runs.values()}
+            items = [item for item in scores if (item.label, item.recipe, item.data) in runs]
             if row.starred or not items:
                 continue
             means = {item: statistics.mean(scores[item]) for item in items}

@@ -11,12 +11,39 @@ KEYS = (
     *("method", "metric", "mean", "low", "high", "seeds", "budget", "checkpoint", "source", "citation"),
     *("suite", "title", "versus_baseline", "p_value", "collapsed", "estimated", "failed_seeds", "reason"),
     *("overrides", "earlier", "recipe", "signature", "agreement", "note", "verdict", "verdict_reason"),
+    "bound",
+)
+SEED_KEYS = (
+    *(
+        "method",
+        "metric",
+        "seed",
+        "value",
+        "budget",
+        "checkpoint",
+        "source",
+        "suite",
+        "title",
+        "earlier",
+        "signature",
+    ),
 )
 
 
 def entries(comparisons: list[Comparison], published: bool = False) -> list[dict[str, Any]]:
     measured = [entry for comparison in comparisons for entry in _measured(comparison)]
     return measured + (published_entries(comparisons[0].selection.suite) if published else [])
+
+
+def seed_entries(comparisons: list[Comparison]) -> list[dict[str, Any]]:
+    """One entry for each row, metric and seed that has a value."""
+    return [
+        _entry(comparison, row, metric, cell, 0) | {"seed": seed, "value": value}
+        for comparison in comparisons
+        for row in comparison.rows
+        for metric, cell in row.cells.items()
+        for seed, value in sorted(cell.values.items())
+    ]
 
 
 def _measured(comparison: Comparison) -> list[dict[str, Any]]:
@@ -45,7 +72,7 @@ def _entry(comparison: Comparison, row: Row, metric: str, cell: Cell, failures: 
         "seeds": len(cell.values),
         "budget": comparison.selection.budget,
         "checkpoint": comparison.checkpoint,
-        "source": comparison.selection.source,
+        "source": "samples" if row.series.latest.source == "samples" else comparison.selection.source,
         "suite": comparison.selection.suite,
         "title": row.name,
         "verdict": row.verdict,
@@ -54,6 +81,7 @@ def _entry(comparison: Comparison, row: Row, metric: str, cell: Cell, failures: 
         "p_value": cell.p_value,
         "collapsed": row.collapsed,
         "estimated": cell.estimated,
+        "bound": cell.bound,
         "failed_seeds": failures,
         "reason": cell.reason,
         "overrides": row.series.latest.overrides,

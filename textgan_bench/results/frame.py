@@ -3,10 +3,10 @@
 from pathlib import Path
 from typing import TYPE_CHECKING, get_args
 
-from textgan_bench.core.errors import unknown
+from textgan_bench.core.errors import InputError, unknown
 from textgan_bench.core.settings import BUDGETS
 from textgan_bench.results.comparison import compare
-from textgan_bench.results.entries import KEYS, entries
+from textgan_bench.results.entries import KEYS, SEED_KEYS, entries, seed_entries
 from textgan_bench.results.record import Checkpoint
 from textgan_bench.results.selection import find_runs
 from textgan_bench.results.store import read_records, results_folder
@@ -25,10 +25,12 @@ def load_results(
     published: bool = False,
     reference: bool = False,
     earlier: bool = False,
+    per_seed: bool = False,
 ) -> DataFrame:
     """What `table --format json` prints, with one row for each method and metric.
 
     With no suite, it holds every suite that has runs in the results folder. `earlier` is the option `--all`.
+    With `per_seed` it has a row for each seed too, and that seed's `value` in place of the mean and interval.
     """
     from pandas import DataFrame
 
@@ -36,6 +38,8 @@ def load_results(
         raise unknown("budget", budget, BUDGETS)
     if checkpoint not in get_args(Checkpoint):
         raise unknown("checkpoint", checkpoint, get_args(Checkpoint))
+    if per_seed and published:
+        raise InputError("Published figures have no seeds. Choose one of per_seed and published.")
     folder = results_folder(results)
     if suite is None:
         stored = {
@@ -47,7 +51,10 @@ def load_results(
     rows = []
     for one in suites:
         selections = find_runs(one, budget, reference=reference, earlier=earlier)
-        rows += entries([compare(selection, checkpoint) for selection in selections], published)
+        comparisons = [compare(selection, checkpoint) for selection in selections]
+        rows += seed_entries(comparisons) if per_seed else entries(comparisons, published)
+    if per_seed:
+        return DataFrame(rows, columns=list(SEED_KEYS)).astype({"seed": int, "value": float})
     return DataFrame(rows, columns=list(KEYS)).astype(
         dict.fromkeys(["mean", "low", "high", "p_value"], float)
     )

@@ -34,7 +34,11 @@ class Record(BaseModel):
     error: str | None = None  # the cause, if the run failed
     settings: dict[str, Any] = {}
     overrides: dict[str, Any] = {}  # what --set changed
-    likelihood: Literal["exact", "estimated", "none"] = "none"
+    likelihood: Literal["exact", "estimated", "bound", "none"] = "none"
+    source: Literal["run", "samples"] = "run"  # whether it was trained here, or only its samples were scored
+    pretrained_elsewhere: bool = False  # whether it was trained here from weights that had seen other text
+    cells_at: float = 1.0  # the swept value of the samples behind `scores`
+    fewer_samples: dict[str, int] = {}  # the suite's counts that the samples fell short of, as they were used
     baseline_label: str = DEFAULT_BASELINE  # the row that the suite judges the others against
     criterion: str = DEFAULT_CRITERION  # the metric that it judges them by
     baseline: bool = False  # whether this was that row when it was run

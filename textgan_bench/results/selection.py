@@ -44,6 +44,11 @@ class Series:
         return self.latest.likelihood != "none"
 
     @property
+    def is_outside(self) -> bool:
+        """Whether its model learned under other conditions than the suite's."""
+        return self.latest.source == "samples" or self.latest.pretrained_elsewhere
+
+    @property
     def finished(self) -> dict[Path, Record]:
         return {folder: record for folder, record in self.runs.items() if record.error is None}
 
@@ -140,7 +145,12 @@ def select(
     groups: dict[tuple[str, str, str], dict[int, Path]] = defaultdict(dict)
     for folder, record in sorted(records.items(), key=lambda item: (item[1].seed, item[1].requested)):
         if record.budget == budget:  # a seed that is stored twice counts once
-            groups[record.label, record.recipe, record.data][record.seed] = folder
+            key = (record.label, record.recipe, record.data)
+            if record.source == "samples":  # each seed has its own recipe, and the latest of each are pooled
+                key = (record.label, "", record.data)
+                if replaced := groups[key].get(record.seed):
+                    groups[record.label, records[replaced].recipe, record.data][record.seed] = replaced
+            groups[key][record.seed] = folder
     stored_runs = [{folder: records[folder] for folder in seeds.values()} for seeds in groups.values()]
     newest_first = sorted(
         ((max(runs.values(), key=_requested), runs) for runs in stored_runs),

@@ -26,11 +26,15 @@ def vocabulary_size(counts: np.ndarray, min_count: int | None, most: int) -> int
     return min(int(np.count_nonzero(counts >= min_count)), most)
 
 
-def default_max_length(train: Sentences) -> int:
-    """Room for the longest training sentence and its end, leaving out those far longer than the rest."""
-    lengths = train.lengths
+def usual_longest(lengths: np.ndarray) -> int:
+    """The longest, leaving out those far longer than the rest."""
     fence = 1.25 * np.quantile(lengths, 0.99, method="lower") + 4
-    return min(int(lengths[lengths <= fence].max()) + 1, LONGEST_DEFAULT)
+    return int(lengths[lengths <= fence].max())
+
+
+def default_max_length(train: Sentences) -> int:
+    """Room for the training sentences and their end."""
+    return min(usual_longest(train.lengths) + 1, LONGEST_DEFAULT)
 
 
 def assemble(

@@ -19,14 +19,26 @@ from textgan_bench.text.marks import noting_marks
 from textgan_bench.text.readers import records
 from textgan_bench.text.section import SPLITS, TextSection, text_section
 from textgan_bench.text.splits import FEWEST_SENTENCES, also_in, draw_splits
-from textgan_bench.text.tokenizers import choose_tokenizer, get_tokenizer
+from textgan_bench.text.subwords import BPE, in_subwords, pretrained_tokenizer
+from textgan_bench.text.tokenizers import TOKENIZERS, choose_tokenizer, get_tokenizer
 
 
 def load_dataset(suite: Suite, data_dir: Path | None = None) -> Dataset:
     """The same for every seed and budget. `data_dir` defaults to TEXTGAN_BENCH_DATA, then to a cache."""
     section = text_section(suite)
+    name, subwords = section.tokenizer, None
+    if name not in (None, BPE, *TOKENIZERS):
+        name, subwords = pretrained_tokenizer(str(name), suite.data_folders["tokenizer"])
     paths = fetch_files(suite, data_dir)
-    return _load(section, {name: Lines(path, getattr(section, name).member) for name, path in paths.items()})
+    files = {split: Lines(path, getattr(section, split).member) for split, path in paths.items()}
+    if name is None or name in TOKENIZERS:
+        return _load(section, files)
+    # The words are those of the tokenizer that the suite would have had.
+    named = [file.data.get("tokenizer") for file in suite.files]
+    by_words = next((one for one in reversed(named) if one in list(TOKENIZERS)), None)
+    return in_subwords(
+        _load(section.model_copy(update={"tokenizer": by_words}), files), section, name, subwords
+    )
 
 
 def _load(section: TextSection, files: dict[str, Lines]) -> Dataset:

@@ -1,15 +1,17 @@
 """Reading another tool's samples, and the files that they are scored against."""
 
 import logging
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from itertools import chain
 from os import PathLike
 from pathlib import Path
 from statistics import fmean
+from typing import cast
 
 from textgan_bench.core.errors import InputError
+from textgan_bench.core.metric import cached_on_owner
 from textgan_bench.core.sentences import END, Dataset, Sentences
 from textgan_bench.text.assembly import assemble, token_counts
 from textgan_bench.text.encoding import Encoder
@@ -19,6 +21,7 @@ from textgan_bench.text.marks import MarkRemover, noting_marks
 from textgan_bench.text.readers import QUOTES_NOTE, format_of, plain_sentences, table_rows
 from textgan_bench.text.resplitting import suite_tokenizer
 from textgan_bench.text.splits import also_in
+from textgan_bench.text.subwords import BPE
 from textgan_bench.text.tables import DEFAULT_COLUMN, Columns, Row
 from textgan_bench.text.tokenizers import choose_tokenizer, get_tokenizer
 
@@ -30,16 +33,47 @@ log = logging.getLogger(__name__)
 
 def read_samples(samples: Texts, dataset: Dataset, columns: Sequence[str] = ()) -> tuple[Sentences, Dataset]:
     """The samples in the dataset's ids, and the dataset with their unseen words added to its lexicon."""
-    texts, without_marks = sample_texts(samples, dataset, columns), MarkRemover(dataset)
-    # References with no validation split are not a suite's: their tokenizer is applied exactly as named.
-    exact = get_tokenizer(dataset.tokenizer or "whitespace")
-    encoder = Encoder(suite_tokenizer(dataset, exact) if len(dataset.validation) else exact, dataset.lexicon)
-    if encoder.ids[END] == dataset.vocabulary.end:  # no text stands for the end symbol
-        del encoder.ids[END]
-    sentences = encoder.encode(map(without_marks, texts))
+    words = dataset.words or dataset
+    without_marks = MarkRemover(words)
+    read = read_words(map(without_marks, sample_texts(samples, words, columns)), dataset)
     if marks := without_marks.removed:
         log.info("%s: these marks are not scored as words: %s", name_of(samples, "samples"), " ".join(marks))
-    return sentences, replace(dataset, lexicon=tuple(encoder.words))
+    return read
+
+
+def read_words(texts: Iterable[str], dataset: Dataset) -> tuple[Sentences, Dataset]:
+    """As `read_samples`, for strings with no marks. A dataset of subwords gives way to its words."""
+    words = dataset.words or dataset
+    # References with no validation split are not a suite's: their tokenizer is applied exactly as named.
+    exact = get_tokenizer(words.tokenizer or "whitespace")
+    encoder = Encoder(_suite_tokenizer(words, exact) if len(words.validation) else exact, words.lexicon)
+    if encoder.ids[END] == words.vocabulary.end:  # no text stands for the end symbol
+        del encoder.ids[END]
+    sentences = encoder.encode(texts)
+    return sentences, replace(
+        words, lexicon=tuple(encoder.words), digest=dataset.digest, tokenizer=dataset.tokenizer
+    )
+
+
+_suite_tokenizer = cached_on_owner(suite_tokenizer)  # a model's samples are read many times
+
+
+def model_tokens(texts: Sequence[str], dataset: Dataset) -> Sentences:
+    """Strings in the ids that a model of the dataset reads. Words that it lacks are unknown."""
+    vocabulary, texts = dataset.vocabulary, _strings(texts)
+    if dataset.tokenizer is None:  # it was never raw text, so there are only tokens between spaces
+        ids = {token: id for id, token in enumerate(vocabulary.tokens) if id != vocabulary.end}
+        rows = [
+            [ids.get(word, ids.get(word.lower(), vocabulary.unknown)) for word in text.split()]
+            for text in texts
+        ]
+        for text, row in zip(texts, rows, strict=True):
+            if None in row:
+                raise ValueError(f"{text[:80]!r} is not made of this task's tokens")
+        return Sentences.from_lists(cast(list[list[int]], rows))
+    sentences, words = read_words(texts, dataset)
+    split = dataset.split_subwords
+    return split(words.decode(sentences)) if split else vocabulary.restricted(sentences)
 
 
 def sample_texts(samples: Texts, dataset: Dataset, columns: Sequence[str] = ()) -> list[str]:
@@ -64,6 +98,10 @@ def dataset_from_files(
 ) -> Dataset:
     """References as they are: every sentence and word is kept, and nothing is cut or split."""
     tally = Tally()
+    if tokenizer == BPE or "/" in (tokenizer or ""):
+        raise InputError(
+            f"Samples are scored as words, so --tokenizer {tokenizer} needs a suite to belong to."
+        )
     tokenizer = tokenizer or choose_tokenizer(_references(test, columns, Tally()))
     encoder = Encoder(get_tokenizer(tokenizer))
     marks: set[str] = set()

@@ -58,7 +58,7 @@ class TextSection(_Keys):
     column: str | None = None
     label_column: str | None = None
     where: dict[str, str | bool] = {}
-    tokenizer: Literal["words", "mixed", "nltk", "whitespace", "char", "smiles"] | None = None
+    tokenizer: str | None = None  # a built-in one, "bpe", or a Hugging Face name or folder
     min_count: Annotated[int, Field(ge=1)] | None = None
     max_vocabulary: Annotated[int, Field(ge=1, le=limits.VOCABULARY)] = 10_000
     max_length: Annotated[int, Field(ge=2, le=limits.MAX_LENGTH)] | None = None

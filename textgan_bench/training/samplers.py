@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from functools import cache, lru_cache
 
 import numpy as np
@@ -10,9 +11,10 @@ from torch import Tensor, nn
 
 from textgan_bench.core.method import Method
 from textgan_bench.core.metric import MetricInputs, Sampler
-from textgan_bench.core.sentences import Sentences
+from textgan_bench.core.sentences import Dataset, Sentences
 from textgan_bench.nn.device import running_on
 from textgan_bench.planning.experiment import Experiment
+from textgan_bench.text.samples import model_tokens, read_words
 from textgan_bench.training.randomness import random_stream
 
 CPU_SENTENCES = 1000  # handed to a model at a time
@@ -34,25 +36,53 @@ def evaluating(networks: nn.Module, seed: int, device: torch.device) -> Iterator
             module.training = mode
 
 
-def method_sampler(method: Method, seed: int, device: torch.device, frozen: bool = False) -> Sampler:
-    """`frozen` says that the model has stopped changing, so that its samples can be cached."""
+def method_sampler(
+    method: Method, seed: int, device: torch.device, dataset: Dataset | None = None, frozen: bool = False
+) -> Sampler:
+    """`dataset` reads a method's strings. A `frozen` model no longer changes, so its samples are cached."""
     vocabulary = method.vocabulary
     at_once = GPU_SENTENCES if device.type == "cuda" else CPU_SENTENCES
 
-    def sample(n: int, temperature: float) -> Sentences:
-        tokens = np.full((n, vocabulary.max_length), vocabulary.pad)
+    def draw(n: int, temperature: float) -> Sentences | list[str]:
+        tokens, texts = np.full((n, vocabulary.max_length), vocabulary.pad), []
         with evaluating(method.networks(), seed, device):
             for done in range(0, n, at_once):
-                batch = method.sample(min(at_once, n - done), temperature).cpu().numpy()
-                tokens[done : done + at_once, : batch.shape[1]] = batch
-        return vocabulary.trimmed(tokens)
+                batch = method.sample(min(at_once, n - done), temperature)
+                if isinstance(batch, Tensor):
+                    tokens[done : done + at_once, : batch.shape[1]] = batch.cpu().numpy()
+                else:
+                    texts += batch
+        return texts or vocabulary.trimmed(tokens)
+
+    drawn = cache(draw) if frozen else draw
+
+    def sample(n: int, temperature: float) -> Sentences:
+        if isinstance(samples := drawn(n, temperature), Sentences):
+            return samples
+        assert dataset
+        return vocabulary.trimmed(vocabulary.padded(model_tokens(samples, dataset)))
+
+    def words(n: int, temperature: float) -> tuple[Sentences, Dataset] | None:
+        assert dataset
+        if isinstance(samples := drawn(n, temperature), Sentences):
+            return read_words(vocabulary.decode(samples), dataset) if vocabulary.subwords else None
+        return read_words(samples, dataset) if dataset.tokenizer else None
 
     def log_prob(sentences: Sentences, temperature: float) -> np.ndarray:
         batches = torch.from_numpy(vocabulary.padded(sentences)).to(device).split(at_once)
         with evaluating(method.networks(), seed, device):
             return torch.cat([method.log_prob(batch, temperature) for batch in batches]).cpu().numpy()
 
-    return Sampler(cache(sample) if frozen else sample, log_prob if method.can("log_prob") else None)
+    return Sampler(sample, log_prob if method.can("log_prob") else None, words if dataset else None)
+
+
+def text_sampler(sentences: Sentences, dataset: Dataset) -> Sampler:
+    """Real sentences, as if a model had written them."""
+    if not dataset.vocabulary.subwords:
+        return Sampler.of(sentences)
+    return replace(
+        Sampler.of(sentences), words=lambda n, _: read_words(dataset.decode(sentences[:n]), dataset)
+    )
 
 
 def sentence_scorer(

@@ -46,6 +46,9 @@ def trained(
         log.warning("%s. Training again.", error)
         (folder / TRAINING).unlink()
     with locked(experiment.store.results / LOCKS / f"seed{job.seed}-{experiment.recipe(job)}"):
+        if (source := job.as_trained()) != job:
+            with locked(experiment.folder(source)):
+                trained(source, experiment, kind_of_run, observer)
         training = _copy_same_run(job, experiment) or _train(job, experiment, kind_of_run, observer)
         write_atomically(folder / TRAINING, training.model_dump_json())
     (folder / CHECKPOINT).unlink(missing_ok=True)
@@ -71,7 +74,7 @@ def _train(
     with context, random_stream(job.seed, job.method.name, device), torch.enable_grad():
         operations = operations_used(device)  # a first use compares them, which is no training time
         method = job.method(job.settings, vocabulary).to(device)
-        inputs = metric_inputs(method_sampler(method, job.seed, device), experiment)
+        inputs = metric_inputs(method_sampler(method, job.seed, device, experiment.dataset), experiment)
         monitor = Monitor(method, inputs, experiment.axes)
         corpus = experiment.corpus
         run = kind_of_run(str(job), monitor, folder, device, train_stage, experiment.shared_by, observer)
@@ -89,8 +92,8 @@ def _train(
 
 def _copy_same_run(job: Job, experiment: Experiment) -> Training | None:
     """Take the weights of another suite's or label's run with the same recipe and seed, if there is one."""
-    folder, *others = experiment.same_runs(job)
-    for other in others:
+    folder = experiment.folder(job)
+    for other in (one for one in experiment.same_runs(job.as_trained()) if one != folder):
         with suppress(DamagedFileError):
             if training := stored_training(other, experiment):
                 for checkpoint in stored_checkpoints(experiment):

@@ -89,7 +89,11 @@ def _entry(job: Job, suite: Suite, path: Path) -> str | dict[str, Any]:
     method = (
         name if registry(Method).get(name) is job.method else _seen_from(path, inspect.getfile(job.method))
     )
-    own = {"label": job.label != name and job.label, "settings": pinned(job, suite)}
+    own = {
+        "label": job.label != name and job.label,
+        "settings": pinned(job, suite),
+        "sweep": job.sweep != job.method.sweep and job.sweep,
+    }
     return {"method": method} | given if (given := {key: one for key, one in own.items() if one}) else method
 
 

@@ -33,7 +33,12 @@ SEED = 9999  # beyond any table's seeds, or the luck that made a trial win would
 
 def for_tuning(experiment: Experiment) -> Experiment:
     """The experiment with no oracle, validation data in the test split's place, and a folder of its own."""
-    dataset = replace(experiment.dataset, test=experiment.dataset.validation)
+    words = experiment.dataset.words
+    dataset = replace(
+        experiment.dataset,
+        test=experiment.dataset.validation,
+        words=words and replace(words, test=words.validation),
+    )
     store = replace(experiment.store, results=experiment.store.results / FOLDER)
     return replace(experiment, dataset=dataset, store=store, oracle=None)
 
@@ -53,7 +58,10 @@ def trial_score(job: Job, experiment: Experiment, objective: Objective) -> Score
         try:
             trained(job, experiment)
             method = load_method(job.method, job.settings, weights_path(folder, FINAL), experiment.device)
-            inputs = metric_inputs(method_sampler(method, job.seed, experiment.device), experiment)
+            inputs = metric_inputs(
+                method_sampler(method, job.seed, experiment.device, experiment.dataset, frozen=True),
+                experiment,
+            )
             score = compute([metric], inputs)[metric.name]
         except InputError, OSError:
             raise

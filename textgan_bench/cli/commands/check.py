@@ -14,11 +14,12 @@ def check(
     from textgan_bench.core.method import Method
     from textgan_bench.core.registry import registry
     from textgan_bench.core.suite import EVERY_METHOD
+    from textgan_bench.planning.plan import every_method
     from textgan_bench.report.tables.layout import printable
 
     every = plugin == EVERY_METHOD
     failed = every and bool(registry(Method).broken)
-    for found in registry(Method).plugins.values() if every else find_any(plugin):
+    for found in [registry(Method).plugins[name] for name in every_method()] if every else find_any(plugin):
         print(printable(found.name))
         for clause, claim, status, reason in check_plugin(found):
             print(f"  {status:<8} {clause:<12} {f'({reason})' if status == 'skipped' else claim}", flush=True)

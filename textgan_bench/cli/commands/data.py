@@ -92,7 +92,10 @@ def _facts(dataset: Dataset) -> Iterator[str]:
     from textgan_bench.report.data_summary import class_sizes, first_lines
 
     vocabulary = dataset.vocabulary
-    if dataset.tokenizer:
+    if vocabulary.subwords:
+        yield f"Vocabulary: {vocabulary.size - 2:,} subwords, the end and <unk>"
+        yield f"Tokenizer: {dataset.tokenizer}"
+    elif dataset.tokenizer:
         yield f"Vocabulary: {vocabulary.size - 2:,} of {len(dataset.lexicon) - 2:,} words, the end and <unk>"
         yield f"Tokenizer: {dataset.tokenizer}"
     else:

@@ -15,6 +15,7 @@ from textgan_bench.core.hub import Pretrained, load_causal_model, load_pretraine
 from textgan_bench.core.progress import progress
 
 BATCH_TOKENS = {"cpu": 768, "cuda": 4096}
+PADDING = 0.05  # the share of those that may be padding
 
 
 class Output(NamedTuple):
@@ -105,12 +106,18 @@ class Encoder(Network):
 
 
 def batches_by_length(lengths: Sequence[int], tokens: int) -> Iterator[list[int]]:
-    """Indices in batches of at most `tokens`, padding included. The longest go first, to fail early."""
-    order, start = sorted(range(len(lengths)), key=lambda index: -lengths[index]), 0
-    while start < len(order):
-        size = max(1, tokens // lengths[order[start]])
-        yield order[start : start + size]
-        start += size
+    """Indices in batches of at most `tokens`, with little padding. The longest go first, to fail early."""
+    batch: list[int] = []
+    padding = 0
+    for index in sorted(range(len(lengths)), key=lambda index: -lengths[index]):
+        width = lengths[batch[0] if batch else index]
+        padding += width - lengths[index]
+        if batch and ((len(batch) + 1) * width > tokens or padding > tokens * PADDING):
+            yield batch
+            batch, padding = [], 0
+        batch.append(index)
+    if batch:
+        yield batch
 
 
 @lru_cache(maxsize=2)  # a language model and an encoder

@@ -3,7 +3,7 @@
 from base64 import b64encode
 from dataclasses import dataclass
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
+from jinja2 import Environment, PackageLoader, StrictUndefined, Template
 
 from textgan_bench.report.plots.curves import logged_metrics, plot_curves
 from textgan_bench.report.plots.figures import file_content
@@ -62,14 +62,7 @@ def _blocks(table: Table) -> list[list[Column]]:
     return table.split([width(column) for column in table.columns], ROOM - min(max(names, default=0), 30))
 
 
-def page(comparisons: list[Comparison], published: bool) -> str:
-    first = comparisons[0]
-    other: Checkpoint = "selected" if first.checkpoint == "final" else "final"
-    tables = [
-        full_table(comparisons),
-        full_table(comparisons, published, details=True),
-        full_table([compare(one.selection, other) for one in comparisons], details=True),
-    ]
+def _template(name: str) -> Template:
     environment = Environment(
         loader=PackageLoader(__package__),
         autoescape=True,
@@ -78,15 +71,30 @@ def page(comparisons: list[Comparison], published: bool) -> str:
         lstrip_blocks=True,
         finalize=lambda value: printable(value) if type(value) is str else value,
     )
-    return environment.get_template("report.html").render(
+    environment.globals.update(blocks=_blocks, blank=Value())
+    return environment.get_template(name)
+
+
+def fragment(tables: list[Table]) -> str:
+    """Tables alone, for a notebook."""
+    return _template("notebook.html").render(tables=tables)
+
+
+def page(comparisons: list[Comparison], published: bool) -> str:
+    first = comparisons[0]
+    other: Checkpoint = "selected" if first.checkpoint == "final" else "final"
+    tables = [
+        full_table(comparisons),
+        full_table(comparisons, published, details=True),
+        full_table([compare(one.selection, other) for one in comparisons], details=True),
+    ]
+    return _template("report.html").render(
         suite=first.selection.suite,
         conditions=conditions(first),
         verdict=summary(first),
         reasons=reasons(first.rows),
         published=published,
         tables=tables,
-        blocks=_blocks,
-        blank=Value(),
         plots=_plots(first),
         excerpts=[excerpt for series in first.selection.current if (excerpt := _excerpt(series))],
         trained=[series for series in first.selection.current if not series.is_anchor],

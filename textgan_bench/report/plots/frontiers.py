@@ -70,8 +70,10 @@ def plot_frontier(selection: Selection, checkpoint: Checkpoint) -> Figure:
             ylabel=axis_label(first.quality_metric, selection.columns),
         )
         temperatures = [temperature for frontiers, *_ in drawn for temperature in frontiers[0].temperatures]
+        names = {frontiers[0].swept for frontiers, *_ in drawn}
+        swept = "temperatures" if names == {"temperature"} else "each model's swept values,"
         caption = (
-            f"{checkpoint.capitalize()} checkpoints. Dots are temperatures from {min(temperatures):.3g} to "
+            f"{checkpoint.capitalize()} checkpoints. Dots are {swept} from {min(temperatures):.3g} to "
             f"{max(temperatures):.3g}, and the large marker is 1. "
         )
         several = any(len(frontiers) > 1 for frontiers, *_ in drawn)

@@ -57,11 +57,11 @@ def read_key(path: Path) -> Key:
 
 def _draw(series: Series, count: int, chance: random.Random) -> list[tuple[Item, str]]:
     """Sentences at random, in equal shares from each seed. Empty and repeated ones count like any other."""
-    record = series.latest
+    record, recipes = series.latest, {run.seed: run.recipe for run in series.runs.values()}
     shares = [
         [
             (
-                Item(label=record.label, recipe=record.recipe, data=record.data, seed=seed, line=line),
+                Item(label=record.label, recipe=recipes[seed], data=record.data, seed=seed, line=line),
                 lines[line],
             )
             for line in chance.sample(range(len(lines)), min(count, len(lines)))

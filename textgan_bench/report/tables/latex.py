@@ -20,6 +20,7 @@ _MARKS = {
     layout.FEWER_SEEDS: r"\ddagger",
     layout.PRETRAINING: r"\S",
     layout.ESTIMATED: r"\sim",
+    layout.BOUND: r"\leq",
     layout.UNCHECKED: "?",
 }
 _SYMBOLS = {

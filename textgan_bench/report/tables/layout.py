@@ -7,6 +7,7 @@ from textwrap import wrap
 
 from textgan_bench.core.score import MetricInfo
 
+BOUND = "≤"
 DASH = "–"
 BETTER, WORSE, BROKEN, NOT_COMPARABLE, ESTIMATED, PRETRAINING, FEWER_SEEDS, UNCHECKED = "▲▼†≠~§‡?"
 

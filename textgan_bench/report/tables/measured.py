@@ -54,6 +54,7 @@ def _value(row: Row, metric: str, info: MetricInfo, places: int, bold: bool) -> 
     marks = {
         layout.BETTER: cell.verdict > 0,
         layout.WORSE: cell.verdict < 0,
+        layout.BOUND: cell.bound,
         layout.ESTIMATED: cell.estimated,
         layout.PRETRAINING: metric == _BEST and selected_before_training(row.series),
         layout.FEWER_SEEDS: cell.reason is not None,

@@ -24,6 +24,7 @@ def legend(comparison: Comparison) -> dict[str, str]:
         layout.ESTIMATED: "Estimated.",
         layout.PRETRAINING: "The best came before adversarial training.",
         layout.UNCHECKED: "Not checked against the paper.",
+        layout.BOUND: "An upper bound.",
     }
     tested = f"{layout.BETTER} Better, {layout.WORSE} worse than {baseline_name(comparison)}."
     return {layout.BETTER + layout.WORSE: tested} | {
@@ -59,7 +60,7 @@ def rules(comparison: Comparison, sections: list[Section]) -> list[str]:
 
 
 def row_notes(comparison: Comparison, rows: list[Row], metrics: list[str], details: bool) -> list[str]:
-    notes = []
+    notes = _outside(rows)
     if any(row.starred for row in rows):
         notes.append("* The same runs, sampled at temperature 2/3.")
     plain = [row for row in rows if not row.starred]
@@ -98,6 +99,19 @@ def row_notes(comparison: Comparison, rows: list[Row], metrics: list[str], detai
         + _gaps(rows, metrics, columns)
         + _mixed_signatures(rows, metrics, columns)
     )
+
+
+def _outside(rows: list[Row]) -> list[str]:
+    notes = []
+    if names := [row.name for row in rows if row.series.is_outside]:
+        notes.append(
+            f"{listing(names)}: not trained under the suite's conditions, so only the samples are judged."
+        )
+    return notes + [
+        f"{row.name} is scored at the value {value:g}, its nearest to 1."
+        for row in rows
+        if (value := row.series.latest.cells_at) != 1
+    ]
 
 
 def _shared_device(rows: list[Row], metrics: list[str], columns: Columns) -> list[str]:

@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 SHARE_OF_SCORE = 0.01
 SHARE_OF_SWEEP = 0.05  # of the quality that its temperatures span
 NEAR_CHANCE_NOTE = "its discriminator stayed near chance, so it shows nothing about adversarial training"
+OUTSIDE_NOTE = "this speaks of the samples alone, as the two were not trained under equal conditions"
 
 
 def judge(comparison: Comparison) -> None:
@@ -42,6 +43,8 @@ def judge(comparison: Comparison) -> None:
         _decide(row, comparison, evidence.get(id(row), Evidence([], 0)), p_values.get(id(row)), tests)
         if discriminator_near_chance(row.series):
             row.reason = f"{row.reason}; {NEAR_CHANCE_NOTE}"
+        if row.series.is_outside or (baseline and baseline.series.is_outside):
+            row.reason = f"{row.reason}; {OUTSIDE_NOTE}"
         if baseline:
             _mark(row, baseline, comparison)
 
