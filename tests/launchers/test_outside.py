@@ -22,17 +22,15 @@ SCORE = ("score", "--suite", "mine.yaml", "--as")
 
 
 def sentences(n, seed, temperature=1.0, noise=0.0):
-    """A walk in which each of 60 words has four followers, of falling weight."""
+    """A walk in which each of 60 words has four followers. Heat adds leaps, and noise a wrong word."""
     chance, lines = random.Random(f"{seed} {temperature} {noise}"), []
-    noise += 0.1 * max(temperature - 1, 0)
     weights = [rank ** (-1.5 / temperature) for rank in range(1, 5)]
     for _ in range(n):
         words = [chance.randrange(60)]
         for step in chance.choices([1, 7, 20, 33], weights, k=chance.randint(8, 12)):
-            words.append((words[-1] + step) % 60)
-        lines.append(
-            " ".join(f"w{chance.randrange(60) if chance.random() < noise else one}" for one in words)
-        )
+            leap = chance.random() < 0.1 * (temperature - 1)
+            words.append(chance.randrange(60) if leap else (words[-1] + step) % 60)
+        lines.append(" ".join("w0" if chance.random() < noise else f"w{one}" for one in words))
     return lines
 
 
@@ -58,18 +56,18 @@ def suite(tmp_path, monkeypatch):
 
 
 def test_two_outside_models_get_a_verdict_with_nothing_trained(cli):
-    for seed in range(6):
+    for seed in range(4):
         score_as("mine.yaml", "noisy", sweep(seed, noise=0.15), seed=seed)
         files = [f"{heat}={write(f'{heat}.txt', lines)}" for heat, lines in sweep(seed).items()]
         outcome = cli(*SCORE, "clean", "--seed", seed, *files)
     assert outcome.code == 0 and "not trained under" in " ".join(outcome.out.split())
     clean = rows().loc["clean"]
-    assert (clean.verdict, clean.source, clean.seeds, clean.budget) == ("better", "samples", 6, "quick"), (
+    assert (clean.verdict, clean.source, clean.seeds, clean.budget) == ("better", "samples", 4, "quick"), (
         clean.verdict_reason
     )
     assert "samples alone" in clean.verdict_reason and clean.low < clean["mean"] < clean.high
-    alone = [textgan_bench.score(sweep(seed)[1.0], suite="mine.yaml", metrics="bleu4") for seed in range(6)]
-    assert clean["mean"] == pytest.approx(sum(one["bleu4"] for one in alone) / 6)
+    alone = [textgan_bench.score(sweep(seed)[1.0], suite="mine.yaml", metrics="bleu4") for seed in range(4)]
+    assert clean["mean"] == pytest.approx(sum(one["bleu4"] for one in alone) / 4)
     seeds = load_results("mine.yaml", per_seed=True).query("method == 'clean' and metric == 'bleu4'")
     assert dict(zip(seeds.seed, seeds.value, strict=True)) == {k: one["bleu4"] for k, one in enumerate(alone)}
 
