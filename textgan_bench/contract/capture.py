@@ -41,7 +41,7 @@ class CaptureError(Exception):
 
 
 class _Calls(TorchFunctionMode):
-    """Catches what never reaches the dispatcher."""
+    """Refuses host transfers and tensors made without a device, which the dispatcher never sees."""
 
     def __torch_function__(self, function: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
         name, kwargs = getattr(function, "__name__", ""), kwargs or {}
@@ -96,7 +96,7 @@ def _address(tensor: Tensor) -> int:
 
 
 def watched(function: Callable[[], Losses], calls: int = 3) -> Callable[[], Losses]:
-    """The step, failing unless its first calls all do the same operations on the same tensors."""
+    """Wrap a step so that it fails unless its first calls do the same operations on the same tensors."""
     recorded: list[_Operations] = []
 
     def step() -> Losses:

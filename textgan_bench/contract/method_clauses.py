@@ -96,15 +96,15 @@ def seeding(trial: Trial) -> None:
     advice = "Draw from the global generators of torch, NumPy or random, and do not seed them yourself."
     streams = []
 
-    class Noted(TrainingRun):
+    class RecordsRandomState(TrainingRun):
         def finish(self) -> Training:
             state = random_state(CPU)
             streams.append((state["python"], state["numpy"], state["cpu"].tolist()))
             return super().finish()
 
-    again = trial.train("again", Noted)
-    require(trial.ends_as_at_first(*again), f"One seed gave two different models. {advice}")
-    trial.train("other", Noted, seed=1)
+    again = trial.train("again", RecordsRandomState)
+    require(trial.matches_first_run(*again), f"One seed gave two different models. {advice}")
+    trial.train("other", RecordsRandomState, seed=1)
     require(
         all(one != other for one, other in zip(*streams, strict=True)),
         f"Training with two seeds drew the same random numbers. {advice}",
@@ -152,21 +152,21 @@ def likelihood(trial: Trial) -> str | None:
             torch.allclose(trial.log_prob(short)[:, :-1], trial.log_prob(short[:, :-1]), atol=slack),
             "Extra padding changes log_prob. Mask it wherever a network looks ahead or pools over time.",
         )
-    for heat in (1.0, 0.3):
-        chances = trial.log_prob(sentences, heat).double().sum(1).exp()
-        total = float(chances.sum())
+    for temperature in (1.0, 0.3):
+        probabilities = trial.log_prob(sentences, temperature).double().sum(1).exp()
+        total = float(probabilities.sum())
         require(
             abs(total - 1) < slack,
-            f"At temperature {heat}, all sentences' probabilities sum to {total:.4f}, not 1.",
+            f"At temperature {temperature}, all sentences' probabilities sum to {total:.4f}, not 1.",
         )
-        shares = frequencies(trial.sample(SAMPLES, heat), vocabulary)
-        gaps = (shares - chances).abs()
-        allowed = 5 * (chances / SAMPLES).sqrt() + 3 / SAMPLES + 5 * slack * chances
+        shares = frequencies(trial.sample(SAMPLES, temperature), vocabulary)
+        gaps = (shares - probabilities).abs()
+        allowed = 5 * (probabilities / SAMPLES).sqrt() + 3 / SAMPLES + 5 * slack * probabilities
         worst = int((gaps - allowed).argmax())
         require(
             (gaps <= allowed).all(),
-            f"At temperature {heat}, log_prob gives {sentences[worst].tolist()} the probability "
-            f"{chances[worst]:.3f}, but its share of the samples is {shares[worst]:.3f}.",
+            f"At temperature {temperature}, log_prob gives {sentences[worst].tolist()} the probability "
+            f"{probabilities[worst]:.3f}, but its share of the samples is {shares[worst]:.3f}.",
         )
     return None
 
@@ -230,14 +230,14 @@ def reloading(trial: Trial) -> None:
 def resuming(trial: Trial) -> str | None:
     """A run that is stopped in any phase resumes to the same numbers."""
     _ = trial.first
-    for phases, checkpoints in trial.stops.items():
+    for phases, checkpoints in trial.checkpoints.items():
         for checkpoint in {checkpoints[min(1, len(checkpoints) - 1)], checkpoints[-2:][0], checkpoints[-1]}:
             require(
-                trial.ends_as_at_first(*trial.train("resumed", checkpoint=checkpoint)),
+                trial.matches_first_run(*trial.train("resumed", checkpoint=checkpoint)),
                 f"Stopped in {' > '.join(phases[1:])!r} and resumed, the run ends differently. "
                 "Hand run.keep all that changes from step to step: optimisers, batches, networks, means.",
             )
-    return None if trial.stops else "it has no phases"
+    return None if trial.checkpoints else "it has no phases"
 
 
 def graphs(trial: Trial) -> str | None:

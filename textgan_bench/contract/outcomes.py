@@ -37,7 +37,7 @@ def try_clauses[Case](
     cases: Mapping[str, Case],
     essential: Collection[Clause[Case]],
 ) -> Iterator[Outcome]:
-    """Each clause on every case. Once an `essential` one has failed, the rest would only repeat that."""
+    """Try each clause on every case. Once an `essential` one has failed, the rest are skipped."""
     blocked = ""
     status: Status
     for clause in clauses:
@@ -48,12 +48,12 @@ def try_clauses[Case](
 
 
 def _try[Case](plugin: type[Plugin], clause: Clause[Case], cases: Mapping[str, Case]) -> tuple[Status, str]:
-    excuses = []
+    skip_reasons = []
     for name, case in cases.items():
         try:
-            excuses.append(clause(case))
+            skip_reasons.append(clause(case))
         except BreachError as error:
             return "FAILED", f"On {name}: {error}"
         except Exception as error:
             return "FAILED", f"On {name}: {described(error, Path(inspect.getfile(plugin)).parent)}"
-    return ("skipped", excuses[0] or "") if all(excuses) else ("ok", "")
+    return ("skipped", skip_reasons[0] or "") if all(skip_reasons) else ("ok", "")

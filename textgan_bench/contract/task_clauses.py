@@ -69,13 +69,13 @@ def oracle(task: Task) -> str | None:
         places = np.arange(len(choices)), times.repeat(vocabulary.size)
         choices[places] = np.tile(np.arange(vocabulary.size), len(rows))
         log_p = sampler.log_prob(vocabulary.trimmed(choices), temperature)[places].reshape(len(rows), -1)
-        chances, surprises = np.exp(log_p), np.where(np.isfinite(log_p), -log_p, 0)
+        probabilities, surprises = np.exp(log_p), np.where(np.isfinite(log_p), -log_p, 0)
         require(
-            np.allclose(chances.sum(1), 1, atol=1e-3),
+            np.allclose(probabilities.sum(1), 1, atol=1e-3),
             f"At temperature {temperature}, the next token's probabilities do not sum to 1.",
         )
-        entropy = (chances * surprises).sum(1)
-        spread = np.sqrt((chances * (surprises - entropy[:, None]) ** 2).sum())
+        entropy = (probabilities * surprises).sum(1)
+        spread = np.sqrt((probabilities * (surprises - entropy[:, None]) ** 2).sum())
         require(
             abs((-scores[rows, times] - entropy).sum()) <= 5 * spread + 1e-3 * len(rows),
             f"At temperature {temperature}, the samples do not have the frequencies that log_prob gives.",

@@ -25,12 +25,12 @@ CPU = torch.device("cpu")
 
 
 class Trial:
-    """A method trained on a toy corpus, with what it left at each place where it could have been stopped."""
+    """A method trained on a toy corpus, with the checkpoints that it saved on the way."""
 
     def __init__(self, kind: type[Method], vocabulary: Vocabulary, scratch: Path, **settings: object) -> None:
         self.vocabulary, self.scratch = vocabulary, scratch
         self.job = Job(kind.name, kind, toy_settings(kind, **settings), seed=0)
-        self.stops: dict[tuple[str, ...], list[bytes]] = {}  # checkpoints, by the phases that were open
+        self.checkpoints: dict[tuple[str, ...], list[bytes]] = {}  # by the phases that were open
         self.model: Method  # the very object that was trained
 
     def train(
@@ -52,10 +52,10 @@ class Trial:
             checkpoint_seconds = 0
 
             def save_checkpoint(self) -> None:
-                stops = trial.stops.setdefault(tuple(level.name for level in self.levels), [])
-                if len(stops) < 8:
+                saved = trial.checkpoints.setdefault(tuple(level.name for level in self.levels), [])
+                if len(saved) < 8:
                     super().save_checkpoint()
-                    stops.append(self.checkpoint.read_bytes())
+                    saved.append(self.checkpoint.read_bytes())
 
             def finish(self) -> Training:
                 trial.model = self.monitor.method
@@ -98,7 +98,7 @@ class Trial:
         with evaluating(method.networks(), 0, CPU):
             return method.log_prob(tokens, temperature)
 
-    def ends_as_at_first(self, folder: Path, training: Training) -> bool:
+    def matches_first_run(self, folder: Path, training: Training) -> bool:
         paths = [
             (weights_path(folder, name), weights_path(self.first[0], name)) for name in (FINAL, SELECTED)
         ]

@@ -4,12 +4,10 @@ from collections.abc import Collection, Iterable, Mapping
 from difflib import get_close_matches
 from importlib.util import find_spec
 from reprlib import Repr
-from typing import TYPE_CHECKING, Any, TypeVar, get_args
+from typing import TYPE_CHECKING, Any, get_args
 
 if TYPE_CHECKING:
     from pydantic import BaseModel
-
-Model = TypeVar("Model", bound="BaseModel")
 
 
 class InputError(ValueError):
@@ -25,14 +23,15 @@ def unknown(kind: str, name: str, known: Iterable[str]) -> InputError:
 
 
 def require_choice(kind: str, value: object, choices: Collection[str]) -> None:
-    """Refuse a Python caller's value that the command's option would not take."""
+    """Raise an InputError unless the value is one of the choices."""
     if value not in choices:
         raise unknown(kind, str(value), choices)
 
 
-def require_extra(user: str, extra: str, packages: Iterable[str]) -> None:
+def require_extra(feature: str, extra: str, packages: Iterable[str]) -> None:
+    """Raise an InputError unless the packages of this optional extra are installed."""
     if not all(map(find_spec, packages)):
-        raise InputError(f'{user} needs an extra: pip install "textgan-bench[{extra}]".')
+        raise InputError(f'{feature} needs an extra: pip install "textgan-bench[{extra}]".')
 
 
 def validated[Model: "BaseModel"](model: type[Model], values: Mapping[str, Any], where: str) -> Model:

@@ -6,7 +6,7 @@ from uuid import uuid4
 
 
 def remove_partial_files(folder: Path) -> None:
-    """What killed writers have left. The caller knows that nobody writes there now."""
+    """Delete the temporary files that killed processes left. The caller must hold the folder's lock."""
     for partial in folder.glob(".*.partial"):
         partial.unlink(missing_ok=True)
 

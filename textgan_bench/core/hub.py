@@ -40,8 +40,8 @@ def locate(name: str, weights: bool = True) -> Pretrained:
         if folder.is_absolute() or name.startswith("."):
             raise InputError(f"{name!r} cannot be loaded: there is no such folder.")
         return _from_hub(name, weights)
-    if lack := _lacking(folder, weights):
-        raise InputError(f"{name!r} cannot be loaded: it has no {lack}.")
+    if missing := _missing_file(folder, weights):
+        raise InputError(f"{name!r} cannot be loaded: it has no {missing}.")
     files = sorted(file for pattern in _patterns(weights) for file in folder.glob(pattern))
     contents = (_content_digest(file.resolve(), file.stat().st_mtime_ns) for file in files)
     return Pretrained(folder.resolve().name, folder.resolve(), digest(contents))
@@ -110,14 +110,14 @@ def _from_hub(name: str, weights: bool) -> Pretrained:
         folder = Path(
             snapshot_download(repository, revision=revision or None, local_files_only=True, **wanted)
         )
-    if folder is None or _lacking(folder, weights):
+    if folder is None or _missing_file(folder, weights):
         log.info("Downloading %s from Hugging Face.", name)
         try:
             folder = Path(snapshot_download(repository, revision=revision or None, **wanted))
         except Exception as error:  # the client's own kinds, and those of its HTTP library
             raise _unloadable(name, error) from None
-    if lack := _lacking(folder, weights):
-        raise InputError(f"{name!r} cannot be loaded: it has no {lack}.")
+    if missing := _missing_file(folder, weights):
+        raise InputError(f"{name!r} cannot be loaded: it has no {missing}.")
     return Pretrained(repository, folder, folder.name)
 
 
@@ -125,7 +125,7 @@ def _patterns(weights: bool) -> tuple[str, ...]:
     return TOKENIZER_FILES + WEIGHT_FILES * weights
 
 
-def _lacking(folder: Path, weights: bool) -> str | None:
+def _missing_file(folder: Path, weights: bool) -> str | None:
     if not any(any(folder.glob(pattern)) for pattern in ("tokenizer.json", "vocab.*", "*.model")):
         return "tokeniser"
     parts = [WEIGHTS]
@@ -146,7 +146,7 @@ def _unloadable(name: str, error: Exception) -> InputError:
 
 @contextmanager
 def _quiet() -> Iterator[None]:
-    """Without the library's own bars and its reports on unused weights."""
+    """Silence the progress bars and warnings of transformers."""
     from transformers.utils import logging as notes
 
     level, had_bars = notes.get_verbosity(), notes.is_progress_bar_enabled()

@@ -7,12 +7,12 @@ from types import CodeType, FunctionType
 
 
 def has_file(cls: type) -> bool:
-    """A script does not count: it changes with every edit, and other processes cannot import it."""
+    """Whether other processes can import the class from a file. That rules out scripts and notebooks."""
     return cls.__module__ != "__main__" and bool(getattr(sys.modules.get(cls.__module__), "__file__", None))
 
 
 def live_code(cls: type) -> tuple[str, list[type]]:
-    """Its bytecode and constants, with those of the functions and classes of its module that it uses.
+    """A text form of the class's bytecode and constants, and of what it uses from its own module.
 
     Also returns the classes of other modules that it names.
     """

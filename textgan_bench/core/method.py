@@ -79,7 +79,7 @@ class Sketched(NamedTuple):
 
 
 class Run(Protocol):
-    """What `Method.fit` is handed."""
+    """The harness's services for `Method.fit`: phases, checkpoints, graphed steps and pre-training."""
 
     device: torch.device
 
@@ -104,7 +104,7 @@ class Run(Protocol):
         """
 
     def keep(self, **state: Any) -> None:
-        """Name training state that the method does not hold: tensors, or things with a `state_dict`."""
+        """Add training state, such as optimisers, to checkpoints: tensors, or things with a `state_dict`."""
 
     def watch(self, discriminator: torch.nn.Module, realness: Callable[[Tensor], Tensor]) -> None:
         """Have every evaluation from now on measure `discriminator_auc`. `Contest` does this itself.
@@ -219,7 +219,7 @@ class Method(Plugin):
         self.networks().load_state_dict(state)
 
     def parameter_count(self) -> int:
-        """The learned numbers that sampling depends on."""
+        """The number of learned parameters that sampling uses."""
         if networks := self.networks():
             return sum(weights.numel() for weights in networks.parameters() if weights.requires_grad)
         return sum(values.numel() for values in self.state().values())

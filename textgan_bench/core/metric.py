@@ -90,7 +90,7 @@ class MetricInputs:
         return self.model.sample(n, self.temperature)
 
     def samples(self, n: int | None = None, *, at_least: int = 1) -> Sentences:
-        """The suite's number of samples, or n out of that same draw."""
+        """The model's samples: as many as the suite sets, or n of those same ones."""
         n = n or self.evaluation.samples
         samples = self._draw(max(n, self.evaluation.samples)).evenly(n)
         if len(samples) < at_least:
@@ -155,7 +155,7 @@ class Metric(Plugin):
 
     @classmethod
     def code_version(cls) -> str:
-        """A user's metric counts by its source too, so that an edit never meets a stale score."""
+        """The version in signatures. A user's metric adds a hash of its source, so an edit scores again."""
         return str(cls.version) if is_built_in(cls) else f"{cls.version}.{plugin_digest(cls)[:8]}"
 
     @classmethod

@@ -33,7 +33,7 @@ class Registry[Kind: Plugin]:
         try:
             found = _plugins_in(load(), self.kind)
             if not found and not may_be_empty:
-                raise TypeError(f"it {_holds_none(self.kind)}")
+                raise TypeError(f"it {_no_plugin_message(self.kind)}")
         except (Exception, SystemExit) as error:
             self.broken[source] = described(error)
             log.warning("The plugin %s failed to import. %s", source, self.broken[source])
@@ -81,11 +81,11 @@ def find[Kind: Plugin](kind: type[Kind], reference: str) -> list[type[Kind]]:
         raise unknown(registry(kind).noun, reference, registry(kind).plugins)
     if found := in_file(kind, reference):
         return found
-    raise InputError(f"{reference} {_holds_none(kind)}")
+    raise InputError(f"{reference} {_no_plugin_message(kind)}")
 
 
 def given[Kind: Plugin](kind: type[Kind], plugin: object) -> type[Kind]:
-    """A class that a program hands over, checked as one from a file is."""
+    """Check a plugin class that was passed in from Python, and return the class to use."""
     if not (isinstance(plugin, type) and issubclass(plugin, kind) and "name" in vars(plugin)):
         raise InputError(
             f"{plugin!r} is no {registry(kind).noun}: a subclass of {kind.__name__} with a `name`."
@@ -119,14 +119,14 @@ def in_file[Kind: Plugin](kind: type[Kind], reference: str) -> list[type[Kind]]:
 
 
 def described(error: BaseException, folder: Path | None = None) -> str:
-    """An error in one line, with the last place in the plugin's folder that it passed through."""
+    """An error in one line, with the file and line of its last frame in `folder`."""
     frames = traceback.extract_tb(error.__traceback__)
     own = [frame for frame in frames if Path(frame.filename).parent == folder]
     place = f" ({Path(own[-1].filename).name}, line {own[-1].lineno})" if own else ""
     return f"{type(error).__name__}: {' '.join(str(error).split())}{place}"
 
 
-def _holds_none(kind: type[Plugin]) -> str:
+def _no_plugin_message(kind: type[Plugin]) -> str:
     return f"holds no {kind.__name__.lower()}: a subclass of {kind.__name__} with a `name`."
 
 
@@ -148,7 +148,7 @@ def _plugins_in[Kind: Plugin](source: object, kind: type[Kind]) -> list[type[Kin
     for plugin in found:
         plugin.check_declaration()
         if not is_built_in(plugin):
-            plugin_sources(plugin)  # read now, so that it is the code that runs and not a later edit
+            plugin_sources(plugin)  # cache it now, since the file may be edited while this code runs
     return found
 
 
@@ -157,7 +157,7 @@ def _import_file(path: Path) -> ModuleType:
     package = ModuleType(f"textgan_bench_plugin_{digest([str(path), *sources(path).values()])[:12]}")
     package.__path__ = [str(path.parent)]
     if sys.modules.setdefault(package.__name__, package) is package:
-        _forget_neighbours(path)
+        _unload_local_imports(path)
     if str(path.parent) not in sys.path:
         sys.path.append(str(path.parent))
     # Python trusts its bytecode after an edit that keeps a file's size and falls in the same second.
@@ -168,8 +168,8 @@ def _import_file(path: Path) -> ModuleType:
         sys.dont_write_bytecode = before
 
 
-def _forget_neighbours(path: Path) -> None:
-    """In a notebook, `import helper` would go on giving the module from before an edit."""
+def _unload_local_imports(path: Path) -> None:
+    """Drop the modules that a plugin imports from its folder, so that a notebook sees edits to them."""
     invalidate_caches()
     for file in sources(path):
         if file.is_relative_to(path.parent):

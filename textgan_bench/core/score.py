@@ -1,4 +1,4 @@
-"""What training and metrics hand to records."""
+"""The parts of a run's record: scores, frontiers, training curves and descriptions of metrics."""
 
 from typing import Literal
 
@@ -12,11 +12,11 @@ Unit = Literal["seconds", "count"]
 
 
 class Failure(BaseModel):
-    """When a share, such as that of empty samples, is too far above real text's."""
+    """How far a rate, such as that of empty samples, may exceed real text's before it is a failure."""
 
     wording: str  # such as "{:.0%} of its samples are empty"
     tolerance: float | None = None  # a larger excess makes a row broken
-    strict_tolerance: float | None = None  # a larger one, over the baseline's too, keeps it from being better
+    strict_tolerance: float | None = None  # above both real text and the baseline by more: never "better"
 
 
 class MetricInfo(BaseModel):
@@ -37,7 +37,7 @@ class MetricInfo(BaseModel):
 
     @property
     def is_ranked(self) -> bool:
-        """Costs and signs of failure describe a row. No method wins on them."""
+        """Whether methods are ranked by it. They are not by costs or by signs of failure."""
         return self.better is not None and self.measures not in ("cost", "failure")
 
     @property
@@ -66,7 +66,7 @@ class Frontier(BaseModel):
 
     @property
     def usual_point(self) -> int:
-        """The place of temperature 1, or else of the nearest."""
+        """The index of temperature 1, or else of the nearest."""
         return min(range(len(self.temperatures)), key=lambda place: abs(self.temperatures[place] - 1))
 
 
@@ -87,7 +87,7 @@ class Position(BaseModel):
 
 
 class Training(BaseModel):
-    """What training leaves behind, beside the weights."""
+    """A summary of one run's training: its curves, its costs and the selected checkpoint."""
 
     curves: list[Curve] = []
     train_seconds: float = 0.0  # stages included; evaluation and checkpoints left out

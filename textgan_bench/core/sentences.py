@@ -110,7 +110,7 @@ class Vocabulary:
         return 1 if self.has_end else None
 
     def padded(self, sentences: Sentences) -> np.ndarray:
-        """A model's view, (n, max_length): ids beyond the vocabulary unknown, then the end token and padding.
+        """(n, max_length) ids as a model reads them: rare words unknown, then the end token and padding.
 
         A sentence with no room for its end token is cut, exactly as a sample is.
         """
@@ -165,7 +165,7 @@ class Dataset:
     train: Sentences
     validation: Sentences
     test: Sentences
-    digest: str  # changes with anything above or below, except the notes
+    digest: str  # a hash of the vocabulary, the splits, the tokenizer and the classes
     tokenizer: str | None = None  # None where the data was never raw text
     train_labels: np.ndarray | None = None  # an index into `vocabulary.labels` for each training sentence
     notes: tuple[str, ...] = ()  # what was dropped or cut, and why

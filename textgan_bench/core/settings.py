@@ -53,7 +53,7 @@ class PretrainingSettings(GeneratorSettings):
 
 
 class RewardSettings(Settings):
-    """Controls. A gain that survives one does not come from telling sentences apart."""
+    """Control experiments: a gain that survives shuffled or constant rewards is not due to the rewards."""
 
     reward: Literal["learned", "shuffled", "constant"] = Field(
         default="learned", description="Use the rewards, permute them across the batch, or replace them."

@@ -43,6 +43,7 @@ def plugin_digest(plugin: type[Plugin]) -> str:
 
 
 def bare_code(file: Path) -> str:
+    """A file's source without comments, docstrings or layout."""
     return _without_comments(ast.parse(file.read_bytes(), file))
 
 
@@ -75,7 +76,7 @@ def _imported_files(tree: ast.Module, folder: Path, top: Path) -> Iterator[Path]
         else:
             continue
         for name in names:
-            for place, parts in _starts(name, level, folder, top):
+            for place, parts in _import_roots(name, level, folder, top):
                 candidates = [place / "__init__.py"] if level else []
                 for part in parts:
                     candidates += [place / f"{part}.py", place / part / "__init__.py"]
@@ -83,8 +84,8 @@ def _imported_files(tree: ast.Module, folder: Path, top: Path) -> Iterator[Path]
                 yield from (file.resolve() for file in candidates if file.is_file())
 
 
-def _starts(name: str, level: int, folder: Path, top: Path) -> Iterator[tuple[Path, list[str]]]:
-    """The folders that this name could lead from, if it is one of the plugin's own, and the way from each."""
+def _import_roots(name: str, level: int, folder: Path, top: Path) -> Iterator[tuple[Path, list[str]]]:
+    """Where an imported name may be among the plugin's own files: each root folder, and the path below."""
     parts = [part for part in name.split(".") if part]
     if level:
         yield folder.joinpath(*[".."] * (level - 1)), parts

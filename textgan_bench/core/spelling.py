@@ -25,6 +25,6 @@ def as_written(text: str) -> str:
 
 
 def written_texts(sentences: Sentences, dataset: Dataset) -> list[str]:
-    """Only words were respelled by their tokeniser. Characters and the like are left as they are."""
+    """The sentences as text, detokenised if their tokens are words."""
     texts = dataset.decode(sentences)
     return list(map(as_written, texts)) if (dataset.words or dataset).vocabulary.separator else texts

@@ -131,7 +131,7 @@ def file_suite(path: Path) -> tuple[str, str]:
 
 
 def _is_built_in(path: Path) -> bool:
-    """A checkout's copy of a built-in suite is that suite, wherever the package is installed."""
+    """Whether the file is a built-in suite, or an exact copy of one."""
     twins = (twin for twin in BUILT_IN.rglob("*.yaml") if twin.name == path.name)
     return any(twin.read_bytes() == path.read_bytes() for twin in twins)
 

@@ -47,7 +47,7 @@ class Task(Plugin):
 
     def __init__(self, suite: Suite, data_dir: Path | None = None) -> None:
         """`data_dir` is the user's folder for corpora, if one was named."""
-        # An empty key takes back what the extended suite set.
+        # An empty key unsets the value inherited through `extends`.
         data = {key: value for key, value in suite.data.items() if value is not None and key != "source"}
         self.suite, self.data_dir = replace(suite, data=data), data_dir
 

@@ -7,9 +7,9 @@ import yaml
 
 from textgan_bench.core.errors import InputError
 
-MOST_BYTES = 1_000_000
-MOST_REPEATED = 100_000  # values and characters that aliases may repeat
-DEEPEST = 40
+MAX_BYTES = 1_000_000
+MAX_ALIAS_EXPANSION = 100_000  # values and characters that aliases may repeat
+MAX_DEPTH = 40
 
 
 class _CheckedLoader(yaml.SafeLoader):
@@ -38,9 +38,9 @@ class _CheckedLoader(yaml.SafeLoader):
         size, depth = self._extents[node]
         self._check_depth(self._depth + depth, event)
         self._repeated += size
-        if self._repeated > MOST_REPEATED:
+        if self._repeated > MAX_ALIAS_EXPANSION:
             raise self._refusal(
-                event, f"its aliases repeat more than {MOST_REPEATED:,} characters. Use fewer."
+                event, f"its aliases repeat more than {MAX_ALIAS_EXPANSION:,} characters. Use fewer."
             )
         return node
 
@@ -53,8 +53,8 @@ class _CheckedLoader(yaml.SafeLoader):
         return 1 + sum(size for size, _ in extents), 1 + max((depth for _, depth in extents), default=0)
 
     def _check_depth(self, depth: int, event: yaml.Event) -> None:
-        if depth > DEEPEST:
-            raise self._refusal(event, f"the values nest more than {DEEPEST} deep. Check the brackets.")
+        if depth > MAX_DEPTH:
+            raise self._refusal(event, f"the values nest more than {MAX_DEPTH} deep. Check the brackets.")
 
     def _check_keys(self, node: yaml.Node) -> None:
         lines: dict[str, int] = {}
@@ -82,9 +82,9 @@ def parse_yaml(content: bytes | str, source: str) -> Any:
 def read_yaml(path: Path) -> Any:
     try:
         with path.open("rb") as file:
-            content = file.read(MOST_BYTES + 1)
+            content = file.read(MAX_BYTES + 1)
     except OSError as error:
         raise InputError(f"{path} cannot be read: {error.strerror}.") from None
-    if len(content) > MOST_BYTES:
-        raise InputError(f"{path} has more than {MOST_BYTES:,} bytes, which is the limit for YAML.")
+    if len(content) > MAX_BYTES:
+        raise InputError(f"{path} has more than {MAX_BYTES:,} bytes, which is the limit for YAML.")
     return parse_yaml(content, str(path))

@@ -38,7 +38,7 @@ DRAFT_SECONDS = 10.0
 
 
 class Slot(NamedTuple):
-    """One score that a record should hold."""
+    """One score that a record should hold: a metric at a checkpoint and a temperature."""
 
     checkpoint: Checkpoint
     metric: Metric
@@ -50,7 +50,7 @@ class Slot(NamedTuple):
 
 
 class Scorer:
-    """Measures one set of weights, each signature once."""
+    """Scores one set of weights, and caches the results by signature."""
 
     def __init__(self, inputs: MetricInputs, swept: MetricInputs | None = None) -> None:
         """`swept` are the frontier's inputs, if they differ."""
@@ -124,7 +124,7 @@ def score_samples(record: Record, folder: Path, inputs: MetricInputs, experiment
 
 
 def score_first_row(record: Record, folder: Path, experiment: Experiment) -> None:
-    """The same for the row that a table starts with: the oracle, or held-out text."""
+    """Score the table's first row, the oracle or held-out text, and write its samples."""
     oracle = oracle_sampler(experiment.oracle, experiment.device)
     inputs = metric_inputs(oracle or _held_out(experiment.dataset), experiment)
     slots = _slots([metric for metric in experiment.metrics if "run" not in metric.needs])

@@ -53,7 +53,7 @@ def _measure(metric: Metric, inputs: MetricInputs) -> Measurement:
 
 @cached_on_owner
 def _as_few_as_real_text(inputs: MetricInputs) -> MetricInputs:
-    """Some of the same samples: as many as the real-text row has, so that the two can be compared."""
+    """The inputs with only as many samples as the real-text row has, so that the two compare fairly."""
     size = len(inputs.dataset.validation)
     evaluation = inputs.evaluation.model_copy(update={"samples": size, "jaccard_samples": size})
     return replace(inputs, model=Sampler.of(inputs.samples(size)), evaluation=evaluation)

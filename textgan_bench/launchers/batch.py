@@ -22,13 +22,13 @@ _loaded: dict[torch.device, tuple[Request, Experiment]] = {}  # a worker plans a
 def run_batch(
     batch: Batch, experiment: Experiment, requested: datetime, neighbours: int = 0, last_try: bool = False
 ) -> Outcomes:
-    """`neighbours` is the number of other processes on the same device."""
+    """Run the batch's jobs. `neighbours` is the number of other processes on the same device."""
     at_once = min(batch.at_once, len(batch.jobs))
     experiment = replace(experiment, shared_by=at_once + neighbours)
     runs = [partial(execute, job, experiment, requested, last_try) for job in batch.jobs]
     try:
         with experiment.running():
-            _ = experiment.corpus  # made once, before threads ask for them
+            _ = experiment.corpus  # made once, before threads ask for it
             records = side_by_side(runs, experiment.device, at_once)
             torch.cuda.empty_cache()
             return dict(zip(map(str, batch.jobs), records, strict=True))

@@ -50,7 +50,7 @@ def execute(job: Job, experiment: Experiment, requested: datetime, last_try: boo
     except InputError:
         raise
     except (Exception, SystemExit) as error:
-        if not last_try and _may_pass_alone(error, experiment):
+        if not last_try and _may_succeed_alone(error, experiment):
             return None
         cause = ": ".join(filter(None, [type(error).__name__, str(error)]))
         return record_failure(job, experiment, requested, cause, traceback.format_exc())
@@ -59,7 +59,7 @@ def execute(job: Job, experiment: Experiment, requested: datetime, last_try: boo
 
 
 def reuse_stored(job: Job, experiment: Experiment, requested: datetime) -> Record | None:
-    """The stored record, now the one last asked for, if its run needs no more work."""
+    """The stored record, marked as the latest request, or None if the run needs more work."""
     folder = experiment.folder(job)
     with suppress(DamagedFileError, OSError):
         if is_scored(read_record(folder), job, experiment):
@@ -74,9 +74,10 @@ def reuse_stored(job: Job, experiment: Experiment, requested: datetime) -> Recor
 def record_failure(
     job: Job, experiment: Experiment, requested: datetime, cause: str, trace: str = ""
 ) -> Record:
+    """Store and log the cause of a run's failure."""
     folder = experiment.folder(job)
     record = run_record(job, experiment, requested, quietly=True)
-    # Where only the renewal of a good record failed, as on a full disk, that record stays.
+    # If a complete record only failed to be rewritten, as on a full disk, keep it.
     intact = is_scored(record, job, experiment) and _has_weights(folder, experiment)
     record.error, where = cause, ""
     try:
@@ -93,7 +94,7 @@ def record_failure(
 
 
 def execute_first_row(experiment: Experiment, requested: datetime) -> Record:
-    """The row for the oracle, or for held-out real text."""
+    """Score and store the table's first row: the oracle, or held-out real text."""
     label, title = ("oracle", "Oracle") if experiment.oracle else ("real", "Real text")
     recipe = experiment.dataset.digest[:12]
     folder = run_folder(experiment.store.folder, experiment.budget, label, 0, recipe)
@@ -109,7 +110,7 @@ def execute_first_row(experiment: Experiment, requested: datetime) -> Record:
     return record
 
 
-def _may_pass_alone(error: BaseException, experiment: Experiment) -> bool:
+def _may_succeed_alone(error: BaseException, experiment: Experiment) -> bool:
     # On a CPU, torch reports a lack of memory as a plain RuntimeError.
     no_memory = isinstance(error, MemoryError | torch.OutOfMemoryError) or "allocate memory" in str(error)
     return isinstance(error, torch.AcceleratorError) or (no_memory and experiment.shared_by > 1)

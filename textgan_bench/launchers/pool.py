@@ -26,7 +26,7 @@ log = logging.getLogger(__name__)
 def run_here(
     request: Request, experiment: Experiment, jobs: Sequence[Job], workers: int, gpus: int
 ) -> list[Record]:
-    """The jobs' records. `gpus` counts from the experiment's device, and is zero on a CPU."""
+    """Run the jobs and return their records. They use `gpus` GPUs from the experiment's device on."""
     if gpus:
         batches = gpu_batches(jobs, workers, gpus)
         count = min(workers, gpus, len(batches))
@@ -62,11 +62,11 @@ def _run_in_workers(request: Request, batches: list[Batch], devices: list[torch.
             for future in wait(running, return_when=FIRST_COMPLETED).done:
                 worker, device = running.pop(future)
                 outcomes |= (made := _outcomes(future))
-                sound = bool(made) and all(made.values())  # after trouble, its GPU may be unusable
-                if not (sound and waiting):
+                healthy = bool(made) and all(made.values())  # after trouble, its GPU may be unusable
+                if not (healthy and waiting):
                     worker.close()
                 if waiting:
-                    start_next(device, worker if sound else None)
+                    start_next(device, worker if healthy else None)
     return outcomes
 
 

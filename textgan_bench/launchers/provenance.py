@@ -13,11 +13,8 @@ from textgan_bench.planning.experiment import Experiment
 
 
 def device_name(experiment: Experiment) -> str:
-    return (
-        f"cuda ({torch.cuda.get_device_name(experiment.device)})"
-        if experiment.device.type == "cuda"
-        else "cpu"
-    )
+    device = experiment.device
+    return f"cuda ({torch.cuda.get_device_name(device)})" if device.type == "cuda" else "cpu"
 
 
 @cache

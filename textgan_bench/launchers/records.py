@@ -1,4 +1,4 @@
-"""The record that a run starts with: what is stored of it, under the present request."""
+"""Opening a run's record: its stored results, if any, with the current suite's and job's details."""
 
 import logging
 from datetime import datetime

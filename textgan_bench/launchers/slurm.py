@@ -10,7 +10,6 @@ from collections import Counter
 from collections.abc import Sequence
 from contextlib import redirect_stderr
 from dataclasses import dataclass
-from importlib.util import find_spec
 from io import StringIO
 from pathlib import Path
 from shutil import which
@@ -18,7 +17,7 @@ from tempfile import mkdtemp
 from time import monotonic, sleep
 from typing import Any, Literal
 
-from textgan_bench.core.errors import InputError
+from textgan_bench.core.errors import InputError, require_extra
 from textgan_bench.launchers.job import execute_first_row, record_failure
 from textgan_bench.launchers.pool import run_here
 from textgan_bench.launchers.slurm_options import Cluster
@@ -42,7 +41,7 @@ class ArrayElement:
 
     request: Request
     device: str
-    kind: Literal["truth", "stages", "runs"]
+    kind: Literal["first row", "stages", "runs"]
     names: list[str]  # of the runs; for "stages", of one run that starts from them
 
     def __call__(self) -> list[Record] | InputError:
@@ -52,7 +51,7 @@ class ArrayElement:
         try:
             experiment = self.request.experiment(choose_device(self.device))
             jobs = [self.request.job(name) for name in self.names]
-            if self.kind == "truth":
+            if self.kind == "first row":
                 return [execute_first_row(experiment, self.request.requested)]
             if self.kind == "runs":
                 return run_here(self.request, experiment, jobs, 1, gpus=int(self.device == "cuda"))
@@ -88,8 +87,7 @@ def _exit_when_requeued() -> None:
 
 
 def require_slurm() -> None:
-    if find_spec("submitit") is None:
-        raise InputError('--launcher slurm needs an extra: pip install "textgan-bench[slurm]".')
+    require_extra("--launcher slurm", "slurm", ["submitit"])
     if not which("sbatch"):
         raise InputError("--launcher slurm needs Slurm, and there is no sbatch on the PATH.")
 
@@ -97,12 +95,12 @@ def require_slurm() -> None:
 def run_on_slurm(
     request: Request, experiment: Experiment, jobs: Sequence[Job], cluster: Cluster, at_once: int | None
 ) -> list[Record]:
-    """The record of the oracle or real text, then the jobs'. Ctrl-C cancels what is left."""
+    """Submit the jobs and wait. Returns the first row's record, then theirs. Ctrl-C cancels them."""
     device, folder = cluster.device.type, _private_folder(request)
     batches = gpu_batches(jobs, 1, 1) if device == "cuda" else cpu_batches(jobs, 1)
     shared = _jobs_for_shared_stages(jobs, experiment)
     first = [ArrayElement(request, device, "stages", [str(job)]) for job in shared]
-    second = [ArrayElement(request, device, "truth", [])]
+    second = [ArrayElement(request, device, "first row", [])]
     second += [ArrayElement(request, device, "runs", list(map(str, batch.jobs))) for batch in batches]
     submitted: list[Any] = []
     try:
@@ -117,16 +115,16 @@ def run_on_slurm(
             task.cancel(check=False)
         raise
 
-    truth, *runs = submitted[len(first) :]
+    first_row, *runs = submitted[len(first) :]
     records: dict[str, Record] = {}
     for batch, task in zip(batches, runs, strict=True):
         made = _records(task) or [
             record_failure(job, experiment, request.requested, _no_result(task)) for job in batch.jobs
         ]
         records |= dict(zip(map(str, batch.jobs), made, strict=True))
-    if not (anchor := _records(truth)):
-        raise OSError(f"The table's first row is missing. {_no_result(truth)}")
-    return [*anchor, *(records[str(job)] for job in jobs)]
+    if not (first_record := _records(first_row)):
+        raise OSError(f"The table's first row is missing. {_no_result(first_row)}")
+    return [*first_record, *(records[str(job)] for job in jobs)]
 
 
 def _jobs_for_shared_stages(jobs: Sequence[Job], experiment: Experiment) -> list[Job]:

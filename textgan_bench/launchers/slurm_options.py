@@ -25,7 +25,7 @@ class Cluster:
 
 
 def choose_cluster(options: Mapping[str, Any], device: str | None) -> Cluster:
-    """From sbatch's options. Runs use a GPU if either they or `device` ask for one."""
+    """Check the user's sbatch options. Runs use a GPU if either the options or `device` ask for one."""
     named = {key.lstrip("-").replace("-", "_"): value for key, value in options.items()}
     for key, value in named.items():
         if not re.fullmatch(r"[a-z_]+", key) or "\n" in str(value) or key in RESERVED:

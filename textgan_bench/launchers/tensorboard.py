@@ -1,9 +1,8 @@
 """A run's curves as TensorBoard events."""
 
-from importlib.util import find_spec
 from pathlib import Path
 
-from textgan_bench.core.errors import InputError
+from textgan_bench.core.errors import require_extra
 from textgan_bench.results.record import Record
 
 SUFFIX = ".textgan-bench"  # marks the event files that are ours to replace
@@ -11,8 +10,7 @@ SUFFIX = ".textgan-bench"  # marks the event files that are ours to replace
 
 def require_tensorboard() -> None:
     """Call it before training, so that a missing extra costs no time."""
-    if find_spec("tensorboard") is None:
-        raise InputError('TensorBoard logging needs an extra: pip install "textgan-bench[tensorboard]".')
+    require_extra("TensorBoard logging", "tensorboard", ["tensorboard"])
 
 
 def write_events(record: Record, folder: Path) -> None:

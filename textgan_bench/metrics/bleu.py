@@ -2,13 +2,7 @@
 
 import numpy as np
 
-from textgan_bench.core.metric import (
-    Measurement,
-    Metric,
-    MetricInputs,
-    Parameters,
-    cached_on_owner,
-)
+from textgan_bench.core.metric import Measurement, Metric, MetricInputs, Parameters, cached_on_owner
 from textgan_bench.core.sentences import Dataset, Sentences
 from textgan_bench.metrics.ngrams import (
     HIGHEST_ORDER,
@@ -120,7 +114,7 @@ def bleu(samples: Sentences, references: Sentences) -> np.ndarray:
         sample, gram, counts = tally(owner[starts], ranks)
         matches.append(np.bincount(sample, np.minimum(counts, peaks[gram]), len(samples)))
     lengths = samples.lengths
-    return _combined(np.stack(matches), lengths, _closest(lengths, np.sort(references.lengths), skip=0))
+    return _from_matches(np.stack(matches), lengths, _closest(lengths, np.sort(references.lengths), skip=0))
 
 
 def self_bleu(samples: Sentences) -> np.ndarray:
@@ -135,18 +129,19 @@ def self_bleu(samples: Sentences) -> np.ndarray:
         runner_up = largest(gram[~leads], counts[~leads], len(keys))
         matches.append(np.bincount(sample, np.where(leads, runner_up[gram], counts), len(samples)))
     lengths = samples.lengths
-    return _combined(np.stack(matches), lengths, _closest(lengths, np.sort(lengths), skip=1))
+    return _from_matches(np.stack(matches), lengths, _closest(lengths, np.sort(lengths), skip=1))
 
 
 def _closest(lengths: np.ndarray, choices: np.ndarray, skip: int) -> np.ndarray:
-    """The nearest of the sorted choices, the shorter on a tie. `skip` passes over a sample's own length."""
+    """Each sample's closest reference length, the shorter on a tie. `skip=1` leaves out its own."""
     fenced = np.concatenate([[-np.inf], choices, [np.inf]])
     place = np.searchsorted(fenced, lengths)
     below, above = fenced[place - 1], fenced[place + skip]
     return np.where(lengths - below <= above - lengths, below, above)
 
 
-def _combined(matches: np.ndarray, lengths: np.ndarray, closest: np.ndarray) -> np.ndarray:
+def _from_matches(matches: np.ndarray, lengths: np.ndarray, closest: np.ndarray) -> np.ndarray:
+    """BLEU from the clipped match counts: the brevity penalty times the precisions' geometric mean."""
     orders = np.arange(1, len(matches) + 1)[:, None]
     precisions = np.where(matches > 0, matches, SMOOTHING) / np.maximum(lengths - orders + 1, 1)
     log_brevity = np.minimum(1 - closest / np.maximum(lengths, 1), 0)

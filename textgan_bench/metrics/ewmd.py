@@ -14,8 +14,8 @@ from textgan_bench.core.metric import (
 )
 from textgan_bench.core.sentences import Dataset, Sentences, Vocabulary
 
-FEWEST = 4  # on each side: two to train the critic, and two for a spread
-LONGEST = 128  # tokens that the critic reads, or one stray line would set the cost of all
+MIN_SENTENCES = 4  # on each side: two to train the critic, and two for a spread
+MAX_TOKENS = 128  # that the critic reads, so that one very long line does not slow every batch
 
 
 class _EWMD(Metric):
@@ -28,9 +28,9 @@ class _EWMD(Metric):
     def measure(self, inputs: MetricInputs) -> Measurement:
         split = getattr(inputs.dataset, self.split)
         n, steps, device = inputs.evaluation.samples, inputs.evaluation.critic_steps, inputs.device
-        samples = inputs.samples_with_words(at_least=FEWEST)
-        if len(split) < 2 * FEWEST:
-            raise UndefinedError(f"needs at least {2 * FEWEST} real sentences")
+        samples = inputs.samples_with_words(at_least=MIN_SENTENCES)
+        if len(split) < 2 * MIN_SENTENCES:
+            raise UndefinedError(f"needs at least {2 * MIN_SENTENCES} real sentences")
         value, spread = _estimate(split.evenly(n), samples, inputs.dataset.vocabulary, steps, device)
         floor, floor_spread = _floor(inputs.dataset, split, n, steps, device)
         details = {"spread": spread, "floor": floor, "floor_spread": floor_spread, "samples": len(samples)}
@@ -61,5 +61,5 @@ def _estimate(
 ) -> tuple[float, float]:
     from textgan_bench.metrics.critic import critic_gap
 
-    view = replace(vocabulary, max_length=min(vocabulary.max_length, LONGEST))
+    view = replace(vocabulary, max_length=min(vocabulary.max_length, MAX_TOKENS))
     return critic_gap(view.padded(real), view.padded(generated), view.pad + 1, steps, device)

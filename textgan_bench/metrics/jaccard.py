@@ -15,7 +15,7 @@ from textgan_bench.core.metric import (
 from textgan_bench.core.sentences import Dataset, Sentences
 from textgan_bench.metrics.ngrams import owners, tally
 
-DENSE_SHARE = 1 / 64  # for a word in more of the sentences, adding a whole row beats visiting each of them
+DENSE_SHARE = 1 / 64  # a word in a larger share of the sentences is stored as a dense row, for speed
 
 
 class Diversity(Metric):
@@ -42,13 +42,13 @@ class Novelty(Metric):
 
     def measure(self, inputs: MetricInputs) -> Measurement:
         samples, dataset = _word_samples(inputs), inputs.dataset
-        # A sample with the unknown word meets the training text as models see it, so a copy is not novel.
+        # Compare samples that have <unk> with training text that has it too, or copies would seem novel.
         unknown = np.bincount(owners(samples), samples.ids == dataset.vocabulary.unknown, len(samples)) > 0
         nearest = np.empty(len(samples))
         if unknown.any():
-            nearest[unknown] = _sets_as_seen(dataset).nearest(samples[unknown])
+            nearest[unknown] = _sets_with_unknown(dataset).nearest(samples[unknown])
         if not unknown.all():
-            nearest[~unknown] = _sets_as_written(dataset.train).nearest(samples[~unknown])
+            nearest[~unknown] = _sets_with_rare_words(dataset.train).nearest(samples[~unknown])
         return _distance(nearest)
 
 
@@ -63,12 +63,12 @@ def _distance(similarities: np.ndarray) -> Measurement:
 
 
 @cached_on_owner
-def _sets_as_seen(dataset: Dataset) -> WordSets:
+def _sets_with_unknown(dataset: Dataset) -> WordSets:
     return WordSets(dataset.vocabulary.restricted(dataset.train))
 
 
 @cached_on_owner
-def _sets_as_written(train: Sentences) -> WordSets:
+def _sets_with_rare_words(train: Sentences) -> WordSets:
     return WordSets(train)
 
 

@@ -113,7 +113,7 @@ class JSDToken(Metric):
         return Measurement(sum(map(_against_mixture, sides)) / 2, {"samples": sides[1].shape[1]})
 
     def units(self, log_probs: np.ndarray) -> np.ndarray:
-        """The log-probabilities of what is mixed."""
+        """The log-probabilities of the units that the mixture is taken over: here, tokens."""
         return log_probs
 
 
@@ -147,7 +147,7 @@ def _oracle_draw(oracle: Sampler, n: int) -> tuple[Sentences, np.ndarray]:
 
 @cached_on_owner
 def _both_sides(inputs: MetricInputs) -> list[np.ndarray]:
-    """For the oracle's sentences and then the model's: (2, n, time), the author's log-probabilities first."""
+    """For the oracle's sentences and then the model's: (2, n, time), their own source's log p first."""
     assert inputs.oracle
     real, oracle_on_real = _oracle_draw(inputs.oracle, inputs.evaluation.jsd_samples)
     samples, oracle_on_samples = _oracle_on_samples(inputs, inputs.evaluation.jsd_samples)

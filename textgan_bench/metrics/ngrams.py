@@ -10,9 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from textgan_bench.core.metric import (
-    cached_on_owner,
-)
+from textgan_bench.core.metric import cached_on_owner
 from textgan_bench.core.sentences import Sentences
 
 HIGHEST_ORDER = 5
@@ -100,7 +98,7 @@ def largest(groups: np.ndarray, values: np.ndarray, size: int) -> np.ndarray:
 
 @dataclass(frozen=True)
 class ReferenceIndex:
-    """Each list has an array for each order."""
+    """The references' n-grams and their counts. Each list has an array for each order."""
 
     keys: list[np.ndarray]
     totals: list[np.ndarray]  # an n-gram's count in all the sentences

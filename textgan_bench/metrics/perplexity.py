@@ -2,18 +2,12 @@
 
 import numpy as np
 
-from textgan_bench.core.metric import (
-    Measurement,
-    Metric,
-    MetricInputs,
-    Parameters,
-    cached_on_owner,
-)
+from textgan_bench.core.metric import Measurement, Metric, MetricInputs, Parameters, cached_on_owner
 from textgan_bench.core.sentences import Sentences
 from textgan_bench.metrics.ngrams import TOKEN_BITS, Grams, known_ngrams, ngrams
 
 ORDER = 3
-OPEN, CLOSE, FIRST_WORD = range(3)
+START, END, FIRST_WORD = range(3)
 FALLBACK_DISCOUNTS = (0.5, 1.0, 1.5)  # those of `lmplz --discount_fallback`
 
 
@@ -55,14 +49,14 @@ def _training_model(train: Sentences) -> KneserNey:
 
 
 class KneserNey:
-    """A trigram model. At the bottom it spreads its mass evenly over `outcomes` tokens, the end included."""
+    """A trigram model that backs off to a uniform distribution over `outcomes` tokens, the end included."""
 
     def __init__(self, sentences: Sentences, outcomes: int) -> None:
         self.outcomes = outcomes
         self.keys: list[np.ndarray] = []
         self.shares: list[np.ndarray] = []  # of each n-gram: its discounted share of its context's count
         self.backoffs: list[np.ndarray] = []  # of each context: the mass that it passes to the order below
-        text = _bracketed(sentences)
+        text = _with_start_and_end(sentences)
         orders = ngrams(text, ORDER)
         grams, contexts = next(orders), 1
         for longer in orders:
@@ -72,7 +66,7 @@ class KneserNey:
 
     def _add_order(self, keys: np.ndarray, counts: np.ndarray, contexts: int) -> None:
         if not self.keys:
-            counts[keys == OPEN] = 0  # never predicted
+            counts[keys == START] = 0  # never predicted
         context = keys >> TOKEN_BITS
         taken = np.array([0, *discounts(counts)])[np.minimum(counts, 3)]
         totals = np.bincount(context, counts, contexts)
@@ -82,14 +76,14 @@ class KneserNey:
         self.backoffs.append(np.divide(passed, totals, out=np.ones(contexts), where=totals > 0))
 
     def probabilities(self, sentences: Sentences) -> np.ndarray:
-        """Of every token and every sentence's end, in order."""
-        text = _bracketed(sentences)
-        chances = np.full(len(text.ids) + 1, self.backoffs[0][0] / self.outcomes)
+        """The probability of every token and of every sentence's end, in order."""
+        text = _with_start_and_end(sentences)
+        probabilities = np.full(len(text.ids) + 1, self.backoffs[0][0] / self.outcomes)
         for order, (_, starts, ranks) in enumerate(known_ngrams(text, self.keys), 1):
-            chances[starts + order - 1] += self.shares[order - 1][ranks]
+            probabilities[starts + order - 1] += self.shares[order - 1][ranks]
             if order < ORDER:
-                chances[starts + order] *= self.backoffs[order][ranks]
-        return chances[:-1][text.ids != OPEN]
+                probabilities[starts + order] *= self.backoffs[order][ranks]
+        return probabilities[:-1][text.ids != START]
 
     def perplexity(self, sentences: Sentences) -> float:
         return float(np.exp(-np.log(self.probabilities(sentences)).mean()))
@@ -105,11 +99,11 @@ def discounts(counts: np.ndarray) -> tuple[float, ...]:
     return estimates if min(estimates) > 0 else FALLBACK_DISCOUNTS
 
 
-def _bracketed(sentences: Sentences) -> Sentences:
+def _with_start_and_end(sentences: Sentences) -> Sentences:
     lengths = sentences.lengths + 2
     stops = np.cumsum(lengths)
     ids = np.full(lengths.sum(), FIRST_WORD, np.int32)
-    ids[stops - lengths], ids[stops - 1] = OPEN, CLOSE
+    ids[stops - lengths], ids[stops - 1] = START, END
     ids[ids == FIRST_WORD] += sentences.ids
     return Sentences.from_lengths(ids, lengths)
 
@@ -120,5 +114,5 @@ def _continuation_counts(text: Sentences, grams: Grams, longer: Grams) -> np.nda
     rank_at[grams.starts] = grams.ranks
     suffixes = np.empty(len(longer.keys), np.int32)
     suffixes[longer.ranks] = rank_at[longer.starts + 1]
-    opening = grams.ranks[text.ids[grams.starts] == OPEN]
+    opening = grams.ranks[text.ids[grams.starts] == START]
     return np.bincount(np.concatenate([suffixes, opening]), minlength=len(grams.keys))

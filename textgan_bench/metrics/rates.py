@@ -1,4 +1,4 @@
-"""Plain shares of the output, which show when another score has been earned by writing badly."""
+"""Rates of copied, empty, repeated, unknown and cut output, any of which can flatter other scores."""
 
 from abc import abstractmethod
 from collections.abc import Iterator
@@ -7,13 +7,7 @@ from typing import SupportsFloat
 
 import numpy as np
 
-from textgan_bench.core.metric import (
-    Measurement,
-    Metric,
-    MetricInputs,
-    UndefinedError,
-    cached_on_owner,
-)
+from textgan_bench.core.metric import Measurement, Metric, MetricInputs, UndefinedError, cached_on_owner
 from textgan_bench.core.score import Failure
 from textgan_bench.core.sentences import Dataset, Sentences
 
@@ -97,7 +91,7 @@ class Cut(_Rate):
 
 @cached_on_owner
 def _training_sentences(dataset: Dataset) -> set[bytes]:
-    """As written, and as a model sees them: with rare words unknown, and cut."""
+    """Each training sentence as written, and as a model sees it: cut, with rare words unknown."""
     train = dataset.train
     seen = _as_bytes(dataset.vocabulary.restricted(train))
     limit = dataset.vocabulary.max_length * train.ids.itemsize

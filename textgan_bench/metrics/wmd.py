@@ -11,13 +11,7 @@ from types import ModuleType
 
 import numpy as np
 
-from textgan_bench.core.metric import (
-    Measurement,
-    Metric,
-    MetricInputs,
-    Parameters,
-    cached_on_owner,
-)
+from textgan_bench.core.metric import Measurement, Metric, MetricInputs, Parameters, cached_on_owner
 from textgan_bench.core.sentences import Dataset, Sentences
 from textgan_bench.metrics.ngrams import owners
 

@@ -1,4 +1,4 @@
-"""One run, and all that the runs of one command share."""
+"""Job, which is one run, and Experiment, which is what all runs of a command share."""
 
 import json
 from collections.abc import Iterator
@@ -52,12 +52,12 @@ class Job:
         return replace(self, settings=self.settings.model_copy(update=defaults))
 
     def stage(self, method: type[Method]) -> Job:
-        """The run of `method` that this one starts from: the very run that its own row shows."""
+        """The pre-training run of `method` that this job starts from, with the same shared settings."""
         shared = self.settings.model_dump(include=set(method.Settings.model_fields))
         return Job(method.name, method, method.Settings(**shared), self.seed)
 
     def stages(self) -> list[Job]:
-        """The runs that its method declares that it starts from."""
+        """The pre-training runs that the method's `starts_from` declares."""
         return [self.stage(method) for method in self.method.starts_from]
 
 

@@ -1,4 +1,4 @@
-"""Which code a run counts as having been trained by.
+"""The code's part of a run's recipe.
 
 released.json gives each built-in method, and the shared training code, a version and the digest of the source
 that has that version. Source with that digest counts as its version, so an upgrade that trains alike retrains
@@ -34,7 +34,7 @@ def code_identity(method: type[Method]) -> str:
 
 
 def source_digests(method: type[Method]) -> dict[str, str]:
-    """Of the shared code, and of each file or folder in methods/ and each other file that the method uses."""
+    """A hash for the shared code, and for each built-in method and other file that the method uses."""
     built_in = Path(str(files(METHODS_PACKAGE))).resolve()
     codes = defaultdict(list)
     for path, code in plugin_sources(method).items():

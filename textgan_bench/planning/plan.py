@@ -33,7 +33,7 @@ class Row:
 
     @property
     def names(self) -> list[str]:
-        """What its settings may be filed under, from the weakest to the strongest."""
+        """The names that its settings may be given under. A later one overrides an earlier one."""
         return list(dict.fromkeys([*self.method.aliases, self.method.name, self.label]))
 
     def values_in(self, sections: Sections) -> dict[str, Any]:
@@ -65,7 +65,7 @@ def plan(
     seeds: int | None = None,
     overrides: Mapping[str, Any] | None = None,
 ) -> list[Job]:
-    """Seed by seed, so that a first whole table comes early. `overrides` maps METHOD.KEY to a value."""
+    """The jobs, by seed, so that a first whole table comes early. `overrides` maps METHOD.KEY to a value."""
     if seeds is not None and seeds < 1:
         raise InputError(f"The number of seeds cannot be {seeds}; it is at least 1.")
     rows = _rows(suite, methods)
@@ -74,7 +74,7 @@ def plan(
     known = [*rows, *(Row(name, method, {}) for name, method in registry(Method).plugins.items())]
     listed = [entry.label or entry.method for entry in suite.entries]
     inherited = [entry for file in suite.files for entry in file.methods or ()]
-    # The settings of a plugin that is not loaded just now cannot be told from a slip.
+    # The settings of a plugin that is not loaded just now cannot be told from a typo.
     if not registry(Method).broken and not any(entry.method.endswith(".py") for entry in inherited):
         labels = {entry.label or entry.method for entry in inherited}
         for layer in suite.layers(budget):
@@ -108,7 +108,7 @@ def plan(
 
 
 def _shared_settings(row: Row, settings: Settings, budget: Budget, layers: list[Sections]) -> dict[str, Any]:
-    """What the row was given of the settings that methods share. A method's own defaults do not count."""
+    """The shared settings that the suite and --set give this row, ignoring its method's own defaults."""
     if not isinstance(settings, GeneratorSettings):
         return {}
     keys = PretrainingSettings.model_fields.keys() & type(settings).model_fields.keys()
@@ -129,7 +129,7 @@ def every_method() -> list[str]:
 
 
 def method_names(methods: MethodName | Sequence[MethodName]) -> tuple[str | type[Method], ...]:
-    """What a Python caller gave, as `plan` takes it."""
+    """One or several ids, paths or classes from a Python caller, as the tuple that `plan` takes."""
     several = [methods] if isinstance(methods, str) or not isinstance(methods, Iterable) else methods
     return tuple(str(one) if isinstance(one, str | Path) else given(Method, one) for one in several)
 

@@ -45,7 +45,7 @@ class Request:
         return {str(job): job for job in self.jobs}[name]
 
     def experiment(self, device: torch.device) -> Experiment:
-        """Read the data, once all that is quicker to check has been found right."""
+        """Check the plan and the metrics, which is quick, and then load the data."""
         task = open_task(self.suite, self.data_dir)
         _ = self.jobs, self.suite.evaluation(self.budget), task.columns(), task.axes()
         if task.dataset.untrainable:
@@ -64,5 +64,5 @@ class Request:
         )
 
     def __getstate__(self) -> dict[str, Any]:
-        """Each process plans for itself, since it has to import a plugin's file to know its class."""
+        """Pickle without the jobs: a worker must import plugins' files, and so plans them again."""
         return {name: value for name, value in vars(self).items() if name != "jobs"}

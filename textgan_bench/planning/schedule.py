@@ -12,7 +12,7 @@ SEEDS_AT_ONCE = 5
 
 @dataclass(frozen=True)
 class Batch:
-    """Runs for one process, of which up to `at_once` are under way at a time."""
+    """Jobs for one process, which runs up to `at_once` of them concurrently."""
 
     jobs: list[Job]
     at_once: int = 1
@@ -26,7 +26,7 @@ def parse_shard(text: str) -> tuple[int, int]:
 
 
 def shard_of(jobs: Sequence[Job], experiment: Experiment, number: int, count: int) -> list[Job]:
-    """Runs that start from one stage stay together, unless that would leave a shard with nothing.
+    """One shard's jobs. Those that share a pre-training run stay together, unless a shard would be empty.
 
     It depends on the plan alone, so machines agree on it whatever each has stored.
     """
@@ -40,12 +40,12 @@ def shard_of(jobs: Sequence[Job], experiment: Experiment, number: int, count: in
 
 
 def cpu_batches(jobs: Sequence[Job], workers: int) -> list[Batch]:
-    """One run at a time. Where there are several workers, those that would wait for a stage go last."""
+    """One batch for each job. With several workers, jobs that need a pre-training run go last."""
     return [Batch([job]) for job in (_stages_first(jobs) if workers > 1 else jobs)]
 
 
 def gpu_batches(jobs: Sequence[Job], workers: int, gpus: int) -> list[Batch]:
-    """A row's seeds together; or, with more workers than GPUs, one batch of any rows for each GPU."""
+    """One batch for each row's seeds or, with more workers than GPUs, one for each GPU."""
     by_row = _stages_first(sorted(jobs, key=lambda job: (job.position, job.label)))
     if workers > gpus:
         shares = [len(range(gpu, workers, gpus)) for gpu in range(gpus)]

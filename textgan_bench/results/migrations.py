@@ -7,9 +7,11 @@ type Fields = dict[str, Any]
 
 
 def _from_version_1(fields: Fields) -> Fields:
-    """Version 2 added the conditions. Only the shared pre-training fixed the batch size."""
+    """Add the conditions. Methods without the shared pre-training settings shared only the width."""
     settings = fields.get("settings", {})
-    keys = ["width", *["batch_size", "pretrain_epochs", "pretrain_steps"] * ("pretrain_steps" in settings)]
+    keys = ["width"]
+    if "pretrain_steps" in settings:
+        keys += ["batch_size", "pretrain_epochs", "pretrain_steps"]
     conditions = {"data": fields["data"], "budget": fields["budget"]}
     return fields | {"conditions": conditions | {key: settings[key] for key in keys if key in settings}}
 

@@ -29,7 +29,7 @@ class StoredSuite:
 
     @classmethod
     def named(cls, source: str | Path, results: Path) -> StoredSuite:
-        """From what a user types. Results stay readable when the suite's file is gone."""
+        """The suite that a name or path given to --suite refers to. Its file may be gone."""
         path = Path(source).expanduser()
         is_yaml = path.suffix.lower() in YAML_SUFFIXES
         if is_yaml and path.is_file():
@@ -40,7 +40,7 @@ class StoredSuite:
         )
 
     def __str__(self) -> str:
-        """What a user types to name it."""
+        """The name or path that a user passes to --suite."""
         return relative_path(self._path(self.file), Path()) if self.file else self.name
 
     @cached_property
@@ -77,7 +77,7 @@ class StoredSuite:
         return {at: one for at, one in found.items() if one.suite_digest in alike}
 
     def _stored_file(self, found: Records) -> str | None:
-        """Which of the files that these records name is meant."""
+        """Which of these records' files this suite is. None for runs that name no file."""
         newest_last = sorted(found.values(), key=lambda record: record.requested)
         latest = {record.suite_file: record.suite_digest for record in newest_last}
         files = {file: content for file, content in latest.items() if file}
@@ -117,7 +117,7 @@ def stored_suites(results: Path, records: Records) -> list[StoredSuite]:
 
 
 def relative_path(path: Path, folder: Path) -> str:
-    """The way from a folder to a file, which holds when both are moved together."""
+    """The file's path relative to the folder, which stays right when both are moved together."""
     try:
         return Path(os.path.relpath(path.resolve(), folder.resolve())).as_posix()
     except ValueError:  # on another drive

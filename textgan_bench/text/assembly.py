@@ -10,7 +10,7 @@ from textgan_bench.core.sentences import END, UNKNOWN, Dataset, Sentences, Vocab
 from textgan_bench.text.section import SPLITS
 from textgan_bench.text.tokenizers import get_tokenizer
 
-LONGEST_DEFAULT = 128
+DEFAULT_LENGTH_LIMIT = 128
 
 
 def token_counts(sentences: Sentences, size: int) -> np.ndarray:
@@ -20,7 +20,7 @@ def token_counts(sentences: Sentences, size: int) -> np.ndarray:
 
 
 def vocabulary_size(counts: np.ndarray, min_count: int | None, most: int) -> int:
-    """By default words seen once are unknown, unless the corpus is so small that they are a tenth of it."""
+    """How many words to keep. By default those seen twice, or all if that would lose a tenth of the text."""
     if min_count is None:
         min_count = 1 if 10 * np.count_nonzero(counts == 1) > counts.sum() else 2
     return min(int(np.count_nonzero(counts >= min_count)), most)
@@ -34,7 +34,7 @@ def usual_longest(lengths: np.ndarray) -> int:
 
 def default_max_length(train: Sentences) -> int:
     """Room for the training sentences and their end."""
-    return min(usual_longest(train.lengths) + 1, LONGEST_DEFAULT)
+    return min(usual_longest(train.lengths) + 1, DEFAULT_LENGTH_LIMIT)
 
 
 def assemble(
@@ -48,7 +48,7 @@ def assemble(
     labels: Sequence[str] = (),
     train_labels: np.ndarray | None = None,
 ) -> Dataset:
-    """Number the words by falling `counts`, after the two symbols. The first `size` are the vocabulary."""
+    """Renumber the words by frequency, after <end> and <unk>. The `size` commonest are the vocabulary."""
     frequency = counts.tolist()
     order = sorted(range(len(words)), key=lambda word: (-frequency[word], words[word]))
     new_ids = np.empty(len(words), np.int32)

@@ -56,12 +56,12 @@ def _load(section: TextSection, files: dict[str, Lines]) -> Dataset:
             kept = "that meets the suite's `where`" if section.where else "in it"
             raise InputError(f"{lines} is empty: there is no sentence {kept}.")
 
-    usable, overlap_problem = _not_held_out(splits, section, files, tally)
+    usable, overlap_problem = _without_overlap(splits, section, files, tally)
     if not usable.all():
-        splits["train"], classes = _taken(splits["train"], usable), list(compress(classes, usable))
+        splits["train"], classes = _select_rows(splits["train"], usable), list(compress(classes, usable))
     if missing := [name for name in SPLITS if name not in splits]:
         rows = draw_splits(splits["train"], encoder.words, missing, str(files["train"]))
-        splits |= {name: _taken(splits["train"], chosen) for name, chosen in rows.items()}
+        splits |= {name: _select_rows(splits["train"], chosen) for name, chosen in rows.items()}
         classes = [classes[row] for row in rows["train"]] if classes else []
     labels = sorted(set(classes))
     if len(labels) > limits.CLASSES:
@@ -102,10 +102,10 @@ def _texts(lines: Lines, section: TextSection, split: str, tally: Tally, classes
         yield text
 
 
-def _not_held_out(
+def _without_overlap(
     splits: dict[str, Sentences], section: TextSection, files: dict[str, Lines], tally: Tally
 ) -> tuple[np.ndarray, str | None]:
-    """Which training sentences to keep, and why not to train if the test split leaves too few."""
+    """A mask of the training sentences not in a held-out file, and an error message if too few remain."""
     train = splits["train"]
     usable, problem = np.ones(len(train), bool), None
     fewest = 1 if len(splits) == len(SPLITS) else FEWEST_SENTENCES
@@ -114,17 +114,16 @@ def _not_held_out(
         if name not in splits:
             continue
         shared = usable & also_in(train, splits[name])
-        left = int(usable.sum() - shared.sum())
+        count = int(shared.sum())
+        left = int(usable.sum()) - count
         as_given = section.keep_overlap or (
             section.train.is_published and getattr(section, name).is_published
         )
         if not as_given and left >= max(fewest, least_share * usable.sum()):
             usable &= ~shared
-            tally[f"Kept {{n}} sentence{{s}} out of training: also in the {name} split."] = int(shared.sum())
-        elif shared.any():
-            tally[f"The training text has {{n}} sentence{{s}} that the {name} split also has."] = int(
-                shared.sum()
-            )
+            tally[f"Kept {{n}} sentence{{s}} out of training: also in the {name} split."] = count
+        elif count:
+            tally[f"The training text has {{n}} sentence{{s}} that the {name} split also has."] = count
             if name == "test" and not as_given:
                 problem = (
                     f"Only {left:,} of the {len(train):,} sentences in {files['train']} are not also in the "
@@ -134,8 +133,8 @@ def _not_held_out(
     return usable, problem
 
 
-def _taken(sentences: Sentences, rows: np.ndarray) -> Sentences:
-    """`sentences[rows]` for a mask or for rising rows, in far less memory."""
+def _select_rows(sentences: Sentences, rows: np.ndarray) -> Sentences:
+    """`sentences[rows]` for a mask or for sorted indices, in far less memory."""
     wanted = np.zeros(len(sentences), bool)
     wanted[rows] = True
     return Sentences.from_lengths(
@@ -167,13 +166,11 @@ def _cut_and_unknown(dataset: Dataset) -> Iterator[str]:
 
 
 def _vocabulary_problem(dataset: Dataset, section: TextSection, file: Lines) -> str | None:
-    """Why not to train, if the text is mostly unknown words under settings that the user did not choose."""
+    """An error message if the default settings would make most of the text unknown words."""
     if section.model_fields_set & {"tokenizer", "min_count", "max_vocabulary"}:
         return None
-    for name, most in (
-        ("train", 0.5),
-        ("test", 0.8),
-    ):  # a small corpus of real sentences has many in its test
+    # Even ordinary text has many unknown words in its test split, if the corpus is small.
+    for name, most in (("train", 0.5), ("test", 0.8)):
         if (share := _unknown_share(dataset, getattr(dataset, name))) > most:
             return (
                 f"{file}: {share:.0%} of the {name} split's tokens would be unknown words. Use more text, or "

@@ -34,11 +34,11 @@ def fetch_files(suite: Suite, data_dir: Path | None = None) -> dict[str, Path]:
             paths[split] = Path(folder).expanduser() / source.file
         else:
             paths[split] = suite.data_folders[split] / Path(str(source.path)).expanduser()
-        _provide(source, paths[split])
+        _ensure_file(source, paths[split])
     return paths
 
 
-def _provide(source: CorpusFile, path: Path) -> None:
+def _ensure_file(source: CorpusFile, path: Path) -> None:
     if source.url and not path.exists():
         _download(source, source.url, path)
     elif not path.is_file():

@@ -16,7 +16,7 @@ _BLOCK = 10_000  # sentences that are expanded at once, which bounds the memory
 
 
 class Encoder:
-    """Numbers tokens as they appear, after the `known` ones. A word known twice has its later number."""
+    """Gives each new token the next id after the `known` ones. A token listed twice has its later id."""
 
     def __init__(self, tokenizer: Tokenizer, known: Sequence[str] = ()) -> None:
         self.tokenizer = tokenizer

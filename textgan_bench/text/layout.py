@@ -1,4 +1,4 @@
-"""What stands around the sentences of a file: separator lines, double spacing and quotes."""
+"""Removing a text file's layout: separator lines, double spacing and quotes around every line."""
 
 import json
 import re
@@ -17,7 +17,7 @@ _BANNER = re.compile(
     re.IGNORECASE,
 )
 _DECORATION = re.compile(rf"{_RULE_MARK}{{2}}|\]$|\d:$")
-_LONG_RULE = 8  # a model that writes characters may come out with a shorter one
+_LONG_RULE = 8  # a shorter line of dashes may be a character model's sample
 _QUOTED = re.compile(r'"(?:[^"]|"")*+"')
 
 
@@ -61,7 +61,7 @@ def between_separators(
 
 
 def single_spaced(lines: Sequence[str]) -> list[str]:
-    """The lines without the blank ones at the end, or those that follow every sample. Others are samples."""
+    """Remove double spacing and trailing blank lines. Any other blank line stays, as an empty sample."""
     places = [place for place, line in enumerate(lines) if not line.isspace()]
     steps = [stop - start for start, stop in pairwise(places)]
     if not steps:

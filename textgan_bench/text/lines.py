@@ -21,7 +21,7 @@ _LONE_CR = re.compile(rb"\r(?![\r\n])")
 
 
 class Tally(Counter[str]):
-    """What reading left out or changed. A key is a note, with {n} for its count and {s} for a plural."""
+    """Counts of what was dropped or changed. A key is a message with {n} for the count, {s} for a plural."""
 
     def notes(self) -> list[str]:
         return [
@@ -47,7 +47,7 @@ def _without_returns(line: str) -> str:
 
 @dataclass(frozen=True)
 class Lines:
-    """Each iteration streams the file anew. Lines keep their ending, always as one line feed."""
+    """A file's lines, read afresh on each iteration. Every line ending becomes one line feed."""
 
     path: Path
     member: str | None = None  # inside a zip archive

@@ -19,7 +19,7 @@ _ROLES = {
     }.items()
     for marker in markers.split()
 }
-_BARE = [marker.upper() for marker in _ROLES if marker[0] not in "<["]  # markers only in capitals
+_BARE = [marker.upper() for marker in _ROLES if marker[0] not in "<["]  # bare words, in capitals
 _IN_ANGLES, _IN_SQUARE_BRACKETS = r"<[\w/|]{1,20}>", r"\[\w{3,5}\]"
 _MARKER = re.compile(rf"({_IN_ANGLES}|{_IN_SQUARE_BRACKETS}|(?<![^\s.!?>])(?:{'|'.join(_BARE)})(?![^\s<]))")
 

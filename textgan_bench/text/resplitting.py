@@ -20,7 +20,7 @@ _STOPS = tuple(".,!?;:।")
 
 
 def suite_tokenizer(dataset: Dataset, base: Tokenizer) -> Tokenizer:
-    """The dataset's `base` tokenizer, extended to what its real text lacks. Its own tokens never change."""
+    """`base`, extended to split raw text as the dataset's text was split. Known tokens stay whole."""
     if dataset.tokenizer not in ("nltk", "whitespace"):
         return base
     known = set(dataset.lexicon)
@@ -41,7 +41,7 @@ def suite_tokenizer(dataset: Dataset, base: Tokenizer) -> Tokenizer:
 
 
 def _as_tokenised(dataset: Dataset, known: set[str]) -> Callable[[str], Sequence[str]] | None:
-    """How to split a chunk as the real text was tokenised. None if its punctuation shows that it was not."""
+    """A function that splits a chunk as the corpus was pre-tokenised. None if the corpus is raw text."""
     counts = token_counts(dataset.train, len(dataset.lexicon)).tolist()
 
     def tokens_that(condition: Callable[[str], bool]) -> int:

@@ -96,7 +96,7 @@ def sample_texts(samples: Texts, dataset: Dataset, columns: Sequence[str] = ()) 
 def dataset_from_files(
     test: References, train: References | None, tokenizer: str | None = None, columns: Sequence[str] = ()
 ) -> Dataset:
-    """References as they are: every sentence and word is kept, and nothing is cut or split."""
+    """A dataset from `--test` and `--train`. Every sentence and word is kept, and no split is drawn."""
     tally = Tally()
     if tokenizer == BPE or "/" in (tokenizer or ""):
         raise InputError(
@@ -159,7 +159,7 @@ def _lines(path: str | PathLike[str]) -> Lines:
 
 
 def _files(source: References | None) -> list[Lines]:
-    """No file at all for a list of sentences."""
+    """The files that a source names. Empty if it is a list of sentences."""
     if isinstance(source, str | PathLike):
         return [_lines(source)]
     if source is not None and all(isinstance(item, PathLike) for item in source):
@@ -211,7 +211,7 @@ def _file_samples(file: Lines, dataset: Dataset, columns: Sequence[str], tally: 
 
 
 def _may_all_be_dialogue(count: int, dataset: Dataset) -> bool:
-    """Whether so many sentences like the real ones might all open with a quotation mark by chance."""
+    """Whether `count` real sentences could plausibly all open with a quotation mark."""
     test = dataset.test
     first_tokens = test.ids[test.offsets[:-1][test.lengths > 0]].tolist()
     quoted = sum(dataset.lexicon[token].startswith(('"', "``")) for token in first_tokens)

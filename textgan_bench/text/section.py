@@ -21,8 +21,8 @@ class _Keys(BaseModel):
 class CorpusFile(_Keys):
     """One split's file. A bare string stands for `path`."""
 
-    path: str | None = None  # starts from the suite's folder
-    file: str | None = None  # starts from the data folder
+    path: str | None = None  # relative to the suite's folder
+    file: str | None = None  # relative to the data folder
     url: str | None = None
     sha256: Annotated[str, Field(pattern="^[0-9a-fA-F]{64}$")] | None = None
     git_blob: Annotated[str, Field(pattern="^[0-9a-fA-F]{40}$")] | None = None
@@ -30,7 +30,7 @@ class CorpusFile(_Keys):
 
     @property
     def is_published(self) -> bool:
-        """Whether it is a pinned file in the data folder, whose every line is used as others use it."""
+        """Whether it is a published corpus, pinned by a hash. Those are read with no line left out."""
         return bool(self.file and (self.sha256 or self.git_blob))
 
     @model_validator(mode="before")
@@ -70,5 +70,5 @@ def text_section(suite: Suite) -> TextSection:
 
 
 def _given(suite: Suite) -> dict[str, Any]:
-    """An empty key takes back what the extended suite set."""
+    """The keys that have a value. An empty one unsets the value inherited through `extends`."""
     return {key: value for key, value in suite.data.items() if value is not None}

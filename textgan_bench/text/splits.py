@@ -11,7 +11,7 @@ from textgan_bench.core.errors import InputError
 from textgan_bench.core.sentences import Sentences
 
 FEWEST_SENTENCES = 20
-LARGEST_DRAW = 10_000
+MAX_DRAWN_SENTENCES = 10_000
 
 
 def fingerprints(sentences: Sentences) -> np.ndarray:
@@ -39,7 +39,7 @@ def draw_splits(
             f"{source} has too few sentences to split: {len(sentences)}, of which {len(sizes)} differ. "
             f"It takes {FEWEST_SENTENCES}, of which {len(held_out) + 1} differ, with one on each line."
         )
-    quota = min(len(sentences) // 10, LARGEST_DRAW)
+    quota = min(len(sentences) // 10, MAX_DRAWN_SENTENCES)
     free = np.ones(len(sizes), bool)
     rows = {}
     for done, split in enumerate(held_out):

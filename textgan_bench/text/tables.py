@@ -22,7 +22,7 @@ BLANK_LINE = "\n"  # as a cell of a table with one column, where "" is a cell th
 _SEPARATORS = ",;\t|"
 _NO_SEPARATOR = "\x1f"  # a table of one column has none, and its commas are text
 _HEAD = 50  # lines in which a header is looked for
-_TITLE_LINES = 5  # that may stand above a header which has no name asked for by the user
+_TITLE_LINES = 5  # most lines above a header that has to be guessed
 _JSON_HEAD = 1_000  # items in which keys are looked for
 _NAME = re.compile(r"\w[\w.:-]*(?: \w+){0,2}(?<![.:])")
 _USUAL_NAME = re.compile(
@@ -33,7 +33,7 @@ _USUAL_NAME = re.compile(
 
 @dataclass(frozen=True)
 class Columns:
-    """What to read: the text, then the `others`."""
+    """The columns to read: the one with the text, then the `others`."""
 
     text: str | None = None  # if None, the first of `preferred` that is there, or else the only column
     preferred: tuple[str, ...] = (DEFAULT_COLUMN,)
@@ -65,7 +65,7 @@ class _Header(NamedTuple):
 
 
 def folded(name: object) -> str:
-    """Names, classes and filter values match whatever their case, spacing and Unicode form."""
+    """Normalise case, spacing and Unicode form, for matching column names, classes and filter values."""
     return " ".join(normalize("NFKC", str(name)).split()).casefold()
 
 
@@ -147,7 +147,7 @@ def _is_quoted(lines: Lines, header: _Header) -> bool:
 
 
 def _are_rows(source: Sequence[str], header: _Header) -> bool:
-    """Whether the lines that quotes have joined into one row are each a whole row."""
+    """Whether the lines of one quoted cell each look like a whole row, as after a stray quote."""
     width = len(header.cells)
     if len(source) == 1 or width == 1:
         return False
@@ -173,12 +173,12 @@ def _header(lines: Lines, columns: Columns) -> _Header:
         raise InputError(f"{lines} is empty.")
     wanted = {folded(name) for name in (*columns.text_names, *columns.others)}
 
-    def likeness(reading: _Header) -> tuple[int, bool]:
+    def match_score(reading: _Header) -> tuple[int, bool]:
         names = {folded(cell) for cell in reading.cells} - {""}
         return len(wanted & names), len(names) > 1
 
-    best = max(readings, key=likeness)
-    if likeness(best)[0] and not (columns == Columns() and _is_data_row(best, readings)):
+    best = max(readings, key=match_score)
+    if match_score(best)[0] and not (columns == Columns() and _is_data_row(best, readings)):
         return best
     return _unnamed_header(lines, readings, may_be_absent=not (columns.text or columns.others))
 
@@ -257,7 +257,9 @@ def _json_items(lines: Lines, columns: Columns) -> tuple[str, Iterator[tuple[int
         raise InputError(f"{lines} is empty.")
     if len(start) == 2 and _is_json(start[0][1]):
         return "line", ((number, _decoded(line, lines, number)) for number, line in chain(start, filled))
-    return "item", enumerate(_listed(_decoded("".join(lines.of_any_length()), lines, 1), lines, columns), 1)
+    return "item", enumerate(
+        _document_items(_decoded("".join(lines.of_any_length()), lines, 1), lines, columns), 1
+    )
 
 
 def _is_json(line: str) -> bool:
@@ -278,7 +280,7 @@ def _decoded(text: str, lines: Lines, first_line: int) -> Any:
     raise InputError(f"{lines}, {problem}.")
 
 
-def _listed(document: Any, lines: Lines, columns: Columns) -> list[Any]:
+def _document_items(document: Any, lines: Lines, columns: Columns) -> list[Any]:
     """The items of a plain JSON file: a list, an object with one, or an object with one for each column."""
     if not isinstance(document, dict):
         return document if isinstance(document, list) else [document]

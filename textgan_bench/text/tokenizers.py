@@ -68,7 +68,7 @@ _LINE_EDGE = "\n"
 
 @dataclass(frozen=True)
 class Tokenizer:
-    """Splits a line in two steps, so that the slow one runs once for each different chunk."""
+    """Splits a line into chunks, then each chunk into tokens. The slow step runs once per distinct chunk."""
 
     chunks: Callable[[str], Sequence[str]]
     split: Callable[[str], Sequence[str]] = lambda chunk: (chunk,)
@@ -83,7 +83,7 @@ def between_spaces(text: str) -> list[str]:
 
 
 def _word_chunks(text: str) -> list[str]:
-    """Tokenised text has `don ' t` or `don 't`, which are first put together again."""
+    """Split at spaces, after rejoining contractions that were tokenised as `don ' t` or `don 't`."""
     if "'" in text or "’" in text:
         text = _SPACED_APOSTROPHE.sub("'", " ".join(text.lower().split()))
     return between_spaces(text)
@@ -97,7 +97,7 @@ def words_and_marks(chunk: str) -> list[str]:
 
 
 def _mixed_tokens(chunk: str) -> list[str]:
-    """Nothing is printed between these tokens, so those of spaced scripts end in a space of their own."""
+    """As `words_and_marks`, with a space after each token of a spaced script, since none is printed."""
     return [
         token if token in (UNKNOWN, "_") or _UNSPACED.match(token) else f"{token} "
         for token in words_and_marks(chunk)
@@ -132,7 +132,8 @@ def _nltk_tokenizer() -> Any:
 
 
 def nltk_tokens(chunk: str) -> list[str]:
-    """The chunk is in lower case, so X can stand for a neighbouring word and K for what must stay whole."""
+    """NLTK's tokens for one lower-case chunk."""
+    # Capitals are free as placeholders: X for a neighbouring word, and K for what must stay whole.
     tokenizer, text = _nltk_tokenizer(), chunk.strip(_LINE_EDGE)
     if text.isalnum() and not any(rule.search(f"{text} ") for rule in tokenizer.CONTRACTIONS2):
         return [text]

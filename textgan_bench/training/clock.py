@@ -15,7 +15,7 @@ class Clock:
         self._zero = perf_counter()
 
     def read(self) -> float:
-        """Waits for the GPU, whose queued work is training too."""
+        """The seconds so far, once the GPU has finished its queued work."""
         if self.device.type == "cuda":
             with waiting():
                 torch.cuda.current_stream(self.device).synchronize()

@@ -1,4 +1,4 @@
-"""The lock that keeps two processes from working on one run, and never outlives a killed one."""
+"""The lock that keeps two processes from working on one run. It is released if its holder is killed."""
 
 import errno
 import logging

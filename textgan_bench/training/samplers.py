@@ -1,4 +1,4 @@
-"""Trained models, oracles and held-out text as the metrics see them."""
+"""Wrapping trained models and oracles as the `Sampler` that metrics read."""
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -25,7 +25,7 @@ ORACLE_SEED = -1  # a stream that no run and no split of the data shares
 
 @contextmanager
 def evaluating(networks: nn.Module, seed: int, device: torch.device) -> Iterator[None]:
-    """Float32, no gradients, no dropout, and a random stream that training never notices."""
+    """Evaluation mode: float32, no gradients, no dropout, and a random stream apart from training's."""
     modes = {module: module.training for module in networks.modules()}
     networks.eval()
     try:

@@ -59,7 +59,7 @@ def waiting() -> Iterator[None]:
 
 
 def between_steps() -> None:
-    """Hand the turn on if it is over. A run queues at most two turns of work ahead of the GPU."""
+    """Let another run work if this one's time slice is over. At most two slices queue on the GPU."""
     slot: Slot | None = getattr(_own, "slot", None)
     if slot and perf_counter() - slot.since > TURN_SECONDS:
         earlier, slot.queued = slot.queued, slot.stream.record_event() if slot.stream else None

@@ -15,7 +15,7 @@ from textgan_bench.results.store import DamagedFileError
 
 
 def copied(tensor: Tensor) -> Tensor:
-    """On the CPU, and sharing memory with nothing."""
+    """A contiguous copy on the CPU."""
     return tensor.detach().to("cpu", copy=True, memory_format=torch.contiguous_format)
 
 
@@ -33,17 +33,19 @@ class Snapshot:
 
     def __init__(self, state: dict[str, Any]) -> None:
         self._tensors: dict[str, Tensor] = {}
-        self._outline = self._outlined(state, "")
+        self._outline = self._extract_tensors(state, "")
         self.bytes = sum(tensor.nbytes for tensor in self._tensors.values())
 
-    def _outlined(self, value: Any, name: str) -> Any:
+    def _extract_tensors(self, value: Any, name: str) -> Any:
         if isinstance(value, Tensor):
             self._tensors[name] = copied(value)
             return {"tensor": name}
         if isinstance(value, dict):
-            return {"dict": [[key, self._outlined(item, f"{name}/{key}")] for key, item in value.items()]}
+            return {
+                "dict": [[key, self._extract_tensors(item, f"{name}/{key}")] for key, item in value.items()]
+            }
         if isinstance(value, list | tuple):
-            items = [self._outlined(item, f"{name}/{index}") for index, item in enumerate(value)]
+            items = [self._extract_tensors(item, f"{name}/{index}") for index, item in enumerate(value)]
             return {"tuple": items} if isinstance(value, tuple) else items
         return value
 

@@ -31,10 +31,10 @@ log = logging.getLogger(__name__)
 def trained(
     job: Job,
     experiment: Experiment,
-    kind_of_run: type[TrainingRun] = TrainingRun,
+    run_class: type[TrainingRun] = TrainingRun,
     observer: Observer | None = None,
 ) -> Training:
-    """See that the job's weights are in its folder: stored, copied from the same run, or trained now.
+    """Train the job, unless its weights are stored already or can be copied from an identical run.
 
     The caller holds the folder's lock.
     """
@@ -48,15 +48,15 @@ def trained(
     with locked(experiment.store.results / LOCKS / f"seed{job.seed}-{experiment.recipe(job)}"):
         if (source := job.as_trained()) != job:
             with locked(experiment.folder(source)):
-                trained(source, experiment, kind_of_run, observer)
-        training = _copy_same_run(job, experiment) or _train(job, experiment, kind_of_run, observer)
+                trained(source, experiment, run_class, observer)
+        training = _copy_same_run(job, experiment) or _train(job, experiment, run_class, observer)
         write_atomically(folder / TRAINING, training.model_dump_json())
     (folder / CHECKPOINT).unlink(missing_ok=True)
     return training
 
 
 def _train(
-    job: Job, experiment: Experiment, kind_of_run: type[TrainingRun], observer: Observer | None
+    job: Job, experiment: Experiment, run_class: type[TrainingRun], observer: Observer | None
 ) -> Training:
     folder, device, vocabulary = experiment.folder(job), experiment.device, experiment.dataset.vocabulary
     stages = {}
@@ -66,9 +66,8 @@ def _train(
         stages[method.name] = experiment.recipe(stage)
         with locked(experiment.folder(stage)):
             training = trained(stage, experiment)
-        return load_method(
-            method, stage.settings, weights_path(experiment.folder(stage), FINAL), device
-        ), training
+        path = weights_path(experiment.folder(stage), FINAL)
+        return load_method(method, stage.settings, path, device), training
 
     context = running_on(device, plain=experiment.plain, eager=experiment.eager)
     with context, random_stream(job.seed, job.method.name, device), torch.enable_grad():
@@ -77,7 +76,7 @@ def _train(
         inputs = metric_inputs(method_sampler(method, job.seed, device, experiment.dataset), experiment)
         monitor = Monitor(method, inputs, experiment.axes)
         corpus = experiment.corpus
-        run = kind_of_run(str(job), monitor, folder, device, train_stage, experiment.shared_by, observer)
+        run = run_class(str(job), monitor, folder, device, train_stage, experiment.shared_by, observer)
         try:
             method.fit(corpus, run)
             training = run.finish()
@@ -106,7 +105,7 @@ def _copy_same_run(job: Job, experiment: Experiment) -> Training | None:
 
 
 def stored_training(folder: Path, experiment: Experiment) -> Training | None:
-    """What a finished training left, after a check of all its files. None if it has not finished."""
+    """The stored summary of a finished training, after a check of its weights. None if unfinished."""
     try:
         training = Training.model_validate_json((folder / TRAINING).read_bytes())
     except FileNotFoundError:
