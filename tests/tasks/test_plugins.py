@@ -128,3 +128,10 @@ def test_a_setting_that_changes_only_the_vocabulary_changes_the_digest():
 def test_a_task_that_names_no_metrics_shows_its_frontiers():
     Path("walks.py").write_text(WALKS)
     assert [one.name for one in open_task(load_suite("walks.py")).columns()[:2]] == ["bleu2", "self_bleu2"]
+
+
+def test_an_oracles_samples_may_have_markers(templates):
+    edit("chain.py", "of_numbers(size=50, length=12)", "of_words(['a', 'EOS'], 4)")
+    task = open_task(load_suite("chain.py", sentences=10))
+    read, _ = task.read_samples(["<s> a EOS a </s> <pad>", "a <end> a"], task.dataset)
+    assert list(read) == [[2, 3, 2], [2]]

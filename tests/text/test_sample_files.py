@@ -202,3 +202,12 @@ def test_titles_and_repeated_headers_are_counted(caplog):
 def test_a_table_with_no_rows_still_has_its_columns(tmp_path):
     (path := tmp_path / "a.csv").write_text("id,review\n")
     assert has_column(path, "review") and not has_column(path, "poem")
+
+
+def test_a_line_above_the_first_banner_is_not_taken_for_a_sample():
+    with pytest.raises(InputError, match="line 2"):
+        read("Loading the model\n== Sample 1 ==\nrain\n== Sample 2 ==\nhome\n")
+
+
+def test_masked_digits_are_no_subword_pieces():
+    assert read(["a ##-day trip of ##.# miles"]) == ["a ## - day trip of ## . # miles"]

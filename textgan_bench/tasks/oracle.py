@@ -2,6 +2,7 @@
 
 from abc import abstractmethod
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -9,9 +10,10 @@ import numpy as np
 from pydantic import Field
 
 from textgan_bench.core.errors import InputError
-from textgan_bench.core.sentences import Dataset, Sentences, Vocabulary
+from textgan_bench.core.sentences import END, Dataset, Sentences, Vocabulary
 from textgan_bench.core.settings import Settings
 from textgan_bench.core.task import Task
+from textgan_bench.text.marks import MarkRemover, marks_in
 from textgan_bench.text.samples import name_of, sample_texts
 
 if TYPE_CHECKING:
@@ -55,9 +57,11 @@ class OracleTask(Task):
         """Each sample is the vocabulary's tokens, with spaces or, between numbers, commas."""
         vocabulary, name = dataset.vocabulary, name_of(samples, "samples")
         ids = {token: number for number, token in enumerate(vocabulary.tokens)}
+        own_marks = marks_in(" ".join(ids.keys() - {END}))
+        without_marks = MarkRemover(replace(dataset, literal_marks=frozenset(own_marks)))
         rows = []
         for number, text in enumerate(sample_texts(samples, dataset, self.sample_columns), 1):
-            tokens = (text if vocabulary.has_end else text.replace(",", " ")).split()
+            tokens = without_marks(text if vocabulary.has_end else text.replace(",", " ")).split()
             if wrong := [token for token in tokens if token not in ids]:
                 raise InputError(
                     f"{name}, line {number}: {wrong[0][:40]!r} is not a token of this task. "

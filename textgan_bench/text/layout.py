@@ -47,8 +47,9 @@ def between_separators(
     numbered = all(map(_BANNER.fullmatch, separators))
     # Lines under a banner are one sample, unless that would be far too long: then it heads a batch.
     mean_length = sum(len(line) for block in [*blocks, after] for line in block) / len(places)
-    is_wrapped = numbered and not before and mean_length <= 2 * real_length
-    if is_wrapped or max(map(len, [before, *blocks, after])) <= 1:
+    is_wrapped = numbered and mean_length <= 2 * real_length
+    one_line_each = max(map(len, [before, *blocks, after])) <= 1
+    if (is_wrapped or one_line_each) and not (numbered and before):  # that may be a log's line
         blocks = [*([before] if before else []), *blocks, *([after] if after or numbered else [])]
         return [" ".join(block) for block in blocks]
     for place, separator in zip(places, separators, strict=True):

@@ -24,7 +24,7 @@ _IN_ANGLES, _IN_SQUARE_BRACKETS = r"<[\w/|]{1,20}>", r"\[\w{3,5}\]"
 _MARKER = re.compile(rf"({_IN_ANGLES}|{_IN_SQUARE_BRACKETS}|(?<![^\s.!?>])(?:{'|'.join(_BARE)})(?![^\s<]))")
 
 _BPE_PIECE = re.compile(r"(?<!\S)(\S*[^\s@])@@(?:\s+|$)")
-_WORD_PIECE = re.compile(r"(?:^|\s)##([^\s#]\S*)")
+_WORD_PIECE = re.compile(r"(?:^|\s)##([^\s#.,:/%-]\S*)")  # not ##.# or ##-day, whose digits were masked
 _SENTENCEPIECE, _BYTE_LEVEL, _WORD_END = "▁", "Ġ", "</w>"
 
 # Byte-level BPE writes a printable byte as itself, and the others as the characters from U+0100 on.
@@ -32,19 +32,24 @@ _UNPRINTABLE = [byte for byte in range(256) if byte <= 32 or 127 <= byte <= 160 
 _BYTES = {256 + number: byte for number, byte in enumerate(_UNPRINTABLE)}
 
 
+def marks_in(text: str) -> set[str]:
+    """Whatever in the text looks like a marker or a subword mark."""
+    candidates = re.findall(_IN_ANGLES, text) + re.findall(_IN_SQUARE_BRACKETS, text)
+    candidates += [word for word in _BARE if word in text and re.search(rf"\b{word}\b", text)]
+    found = {marker.lower() for marker in candidates if marker.lower() in _ROLES}
+    found.update(mark for mark in (_SENTENCEPIECE, _BYTE_LEVEL, _WORD_END) if mark in text)
+    if _BYTE_LEVEL.lower() in text:  # Maltese
+        found.add(_BYTE_LEVEL)
+    for mark, pattern in (("@@", _BPE_PIECE), ("##", _WORD_PIECE)):
+        if mark in text:
+            found.update(match[0].strip().lower() for match in pattern.finditer(text))
+    return found
+
+
 def noting_marks(texts: Iterable[str], found: set[str]) -> Iterator[str]:
-    """Pass real text through, and add to `found` whatever in it looks like a marker or a subword mark."""
+    """Yield the texts unchanged, and add their `marks_in` to `found`."""
     for batch in batched(texts, 1000, strict=False):
-        text = "\n".join(batch)
-        candidates = re.findall(_IN_ANGLES, text) + re.findall(_IN_SQUARE_BRACKETS, text)
-        candidates += [word for word in _BARE if word in text and re.search(rf"\b{word}\b", text)]
-        found.update(marker.lower() for marker in candidates if marker.lower() in _ROLES)
-        found.update(mark for mark in (_SENTENCEPIECE, _BYTE_LEVEL, _WORD_END) if mark in text)
-        if _BYTE_LEVEL.lower() in text:  # Maltese
-            found.add(_BYTE_LEVEL)
-        for mark, pattern in (("@@", _BPE_PIECE), ("##", _WORD_PIECE)):
-            if mark in text:
-                found.update(match[0].strip().lower() for match in pattern.finditer(text))
+        found |= marks_in("\n".join(batch))
         yield from batch
 
 
