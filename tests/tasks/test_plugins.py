@@ -135,3 +135,34 @@ def test_an_oracles_samples_may_have_markers(templates):
     task = open_task(load_suite("chain.py", sentences=10))
     read, _ = task.read_samples(["<s> a EOS a </s> <pad>", "a <end> a"], task.dataset)
     assert list(read) == [[2, 3, 2], [2]]
+
+
+LETTERS = """
+from textgan_bench import CorpusTask
+
+class Letters(CorpusTask):
+    name = "letters"
+
+    class Settings(CorpusTask.Settings):
+        tokenizer: str = "char"
+        extra: int = 1
+"""
+
+
+def test_a_corpus_task_may_add_settings_and_change_defaults():
+    Path("letters.py").write_text(LETTERS)
+    Path("train.txt").write_text("".join(f"line {n % 7} of the {n % 5} lines\n" for n in range(70)))
+    task = open_task(load_suite("letters.py", train="train.txt", extra=2))
+    assert (task.settings.extra, task.dataset.tokenizer, task.fetch()) == (2, "char", [Path("train.txt")])
+
+
+def test_python_takes_a_metric_as_a_path_or_a_class(templates):
+    class Length(textgan_bench.Metric):
+        name = "length"
+
+        def measure(self, inputs):
+            return inputs.samples().lengths.mean()
+
+    assert textgan_bench.score(["a b"], test=["a c"], metrics=Length) == {"length": 2}
+    assert textgan_bench.score(["a b"], test=["a c"], metrics=[Path("usage.py")]) == {"usage": 0.5}
+    assert run(metrics=Length)[1].scores["final"]["length"].value == 12

@@ -80,7 +80,7 @@ class Suite:
     metrics: tuple[str, ...]
     files: tuple[SuiteFile, ...]  # the suites that it extends, then itself
     path: Path | None = None  # the user's file that it was opened from; None for a built-in suite
-    added_metrics: tuple[str, ...] = ()  # from --metric
+    added_metrics: tuple[Any, ...] = ()  # from --metric: ids, files or classes
     frontier: tuple[str, ...] = ()  # the quality axis and the coverage axis, in place of the task's
     criterion: str = DEFAULT_CRITERION  # the metric that decides each row's verdict
     baseline: str = DEFAULT_BASELINE  # the label of the row that the others are judged against

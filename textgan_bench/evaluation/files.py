@@ -13,7 +13,7 @@ from textgan_bench.core.score import Score
 from textgan_bench.core.sentences import Dataset
 from textgan_bench.core.settings import BUDGETS, Budget
 from textgan_bench.core.suite import load_suite
-from textgan_bench.core.task import Task, find_metrics, open_task
+from textgan_bench.core.task import MetricNames, Task, find_metrics, metric_names, open_task
 from textgan_bench.evaluation.scores import compute
 from textgan_bench.results.columns import Columns
 from textgan_bench.text.samples import References, Texts, check_column, dataset_from_files, has_column
@@ -32,7 +32,7 @@ def score(
     suite: Location | None = None,
     test: References | None = None,
     train: References | None = None,
-    metrics: str | Sequence[str] | None = None,
+    metrics: MetricNames | None = None,
     tokenizer: str | None = None,
     column: str | None = None,
     budget: Budget = "paper",
@@ -74,7 +74,7 @@ def signed_scores(
     suite: Location | None,
     test: References | None,
     train: References | None,
-    metrics: str | Sequence[str] | None,
+    metrics: MetricNames | None,
     tokenizer: str | None,
     column: str | None,
     budget: Budget,
@@ -87,7 +87,7 @@ def signed_scores(
     """As `score` for each set of samples, with signatures and details, and each metric's description."""
     if budget not in BUDGETS:
         raise unknown("budget", budget, BUDGETS)
-    chosen = find_metrics([metrics] if isinstance(metrics, str) else metrics or ())
+    chosen = find_metrics(metric_names(metrics or ()))
     for metric in chosen:
         _check_metric(metric, has_training_text=suite is not None or train is not None)
     sources = [_source(samples) for samples in sample_sets]
@@ -144,7 +144,7 @@ def scoring_task(
     column: str | None,
     data_dir: Location | None,
     models: Models,
-    added_metrics: str | Sequence[str] = (),
+    added_metrics: MetricNames = (),
 ) -> Task:
     """The suite's task under the options of `score`."""
     folder = None if data_dir is None else Path(data_dir)
@@ -154,7 +154,7 @@ def scoring_task(
     loaded = replace(
         load_suite(Path(suite), **{key: data[key] for key in data if key in keys}),
         evaluation_options={key: str(name) for key, name in models.items() if name},
-        added_metrics=(added_metrics,) if isinstance(added_metrics, str) else tuple(added_metrics),
+        added_metrics=metric_names(added_metrics),
     )
     task = open_task(loaded, folder)
     task.sample_columns = tuple(str(name) for name in (column, task.suite.data.get("column")) if name)

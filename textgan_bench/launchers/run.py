@@ -10,10 +10,11 @@ from typing import Any, Literal
 
 import torch
 
-from textgan_bench.core.errors import InputError, unknown
+from textgan_bench.core.errors import InputError, require_choice
 from textgan_bench.core.method import MethodName
 from textgan_bench.core.settings import BUDGETS, Budget
 from textgan_bench.core.suite import load_suite
+from textgan_bench.core.task import MetricNames, metric_names
 from textgan_bench.launchers.forecast import Planned, expected_time, state_of
 from textgan_bench.launchers.job import execute_first_row, reuse_stored
 from textgan_bench.launchers.pool import run_here
@@ -38,7 +39,7 @@ def run(
     *,
     budget: Budget | None = None,
     seeds: int | None = None,
-    metrics: Sequence[str] = (),
+    metrics: MetricNames = (),
     settings: Mapping[str, Any] | None = None,
     device: str | None = None,
     eager: bool = False,
@@ -61,27 +62,20 @@ def run(
     `metrics` adds columns, `settings` maps METHOD.KEY to a value, as --set does, `shard` is "I/N", and
     `slurm` holds sbatch's options. A dry run stores nothing, and returns each run's (label, seed, state).
     """
-    loaded = load_suite(
-        suite, column=column, label_column=label_column, tokenizer=tokenizer, max_length=max_length
-    )
-    loaded = replace(loaded, added_metrics=(metrics,) if isinstance(metrics, str) else tuple(metrics))
-    if launcher not in ("local", "slurm"):
-        raise unknown("launcher", launcher, ("local", "slurm"))
-    if slurm and launcher != "slurm":
-        raise InputError("--slurm has no effect without --launcher slurm.")
+    _check_options(budget, jobs, launcher, slurm, tensorboard)
+    shard_number, shards = parse_shard("1/1" if shard is None else shard)
     cluster = choose_cluster(slurm or {}, device) if launcher == "slurm" else None
     if cluster and not dry_run:
         require_slurm()
     chosen = cluster.device if cluster else choose_device(device)
-    part = parse_shard("1/1" if shard is None else shard)
-    if jobs is not None and jobs < 1:
-        raise InputError(f"The number of jobs cannot be {jobs}; it is at least 1.")
-    if budget is not None and budget not in BUDGETS:
-        raise unknown("budget", budget, BUDGETS)
-    if tensorboard:
-        require_tensorboard()
+    gpus = 0 if chosen.type == "cpu" else 1 if ":" in (device or "") else torch.cuda.device_count()
+
+    # Read the suite and its data.
+    loaded = load_suite(
+        suite, column=column, label_column=label_column, tokenizer=tokenizer, max_length=max_length
+    )
     request = Request(
-        suite=loaded,
+        suite=replace(loaded, added_metrics=metric_names(metrics)),
         budget=budget or default_budget(chosen),
         methods=method_names(methods),
         seeds=seeds,
@@ -93,32 +87,38 @@ def run(
         data_dir=Path(data_dir) if data_dir else None,
     )
     experiment = request.experiment(chosen)
-    for note in experiment.dataset.all_notes():
-        log.info("%s", note)
-    mine = shard_of(request.jobs, experiment, *part)
+
+    # Plan the runs.
+    mine = shard_of(request.jobs, experiment, shard_number, shards)
     planned = [Planned(job.label, job.seed, state_of(job, experiment)) for job in mine]
-    gpus = 0 if chosen.type == "cpu" else 1 if ":" in (device or "") else torch.cuda.device_count()
-    lanes = min(jobs or 1, gpus or max(1, (os.cpu_count() or 1) // CPU_THREADS))
-    lanes = (jobs or len(mine)) if cluster else lanes
-    _announce(mine, planned, experiment, lanes, by_default=budget is None)
+    parallel = (jobs or len(mine)) if cluster else _local_parallelism(jobs or 1, gpus)
+    _announce(mine, planned, experiment, parallel, by_default=budget is None)
     if dry_run:
         return planned
 
-    stored = {str(job): reuse_stored(job, experiment, request.requested) for job in mine}
-    left = [job for job in mine if not stored[str(job)]]
-    if cluster and left:
-        first_row, *made = run_on_slurm(request, experiment, left, cluster, jobs)
-    elif cluster:  # all is stored, and this machine may have no GPU
-        first_row, made = (
-            execute_first_row(replace(experiment, device=torch.device("cpu")), request.requested),
-            [],
-        )
+    # Train, score and record those that are not stored. Each goes through `job.execute`.
+    stored = [reuse_stored(job, experiment, request.requested) for job in mine]
+    missing = [job for job, record in zip(mine, stored, strict=True) if not record]
+    if cluster:
+        first_row, *made = run_on_slurm(request, experiment, missing, cluster, jobs)
     else:
-        first_row, made = (
-            execute_first_row(experiment, request.requested),
-            run_here(request, experiment, left, jobs or 1, gpus),
-        )
-    return [first_row, *(stored | dict(zip(map(str, left), made, strict=True))).values()]
+        first_row = execute_first_row(experiment, request.requested)
+        made = run_here(request, experiment, missing, jobs or 1, gpus)
+    return [first_row, *(record or made.pop(0) for record in stored)]
+
+
+def _check_options(
+    budget: str | None, jobs: int | None, launcher: str, slurm: Mapping[str, Any] | None, tensorboard: bool
+) -> None:
+    if budget is not None:
+        require_choice("budget", budget, BUDGETS)
+    if jobs is not None and jobs < 1:
+        raise InputError(f"The number of jobs cannot be {jobs}; it is at least 1.")
+    require_choice("launcher", launcher, ("local", "slurm"))
+    if slurm and launcher != "slurm":
+        raise InputError("--slurm has no effect without --launcher slurm.")
+    if tensorboard:
+        require_tensorboard()
 
 
 def writable(store: StoredSuite) -> StoredSuite:
@@ -128,22 +128,24 @@ def writable(store: StoredSuite) -> StoredSuite:
     return store
 
 
+def _local_parallelism(workers: int, gpus: int) -> int:
+    """How many runs this machine can work on at full speed."""
+    return min(workers, gpus or max(1, (os.cpu_count() or 1) // CPU_THREADS))
+
+
 def _announce(
-    jobs: list[Job], planned: list[Planned], experiment: Experiment, lanes: int, by_default: bool
+    jobs: list[Job], planned: list[Planned], experiment: Experiment, parallel: int, by_default: bool
 ) -> None:
+    """Log the notes on the data, what is left to do, and how long that will take."""
+    for note in experiment.dataset.all_notes():
+        log.info("%s", note)
     states = Counter(one.state for one in planned)
-    why = " (the default there; --budget changes it)" if by_default else ""
     counts = ", ".join(f"{count} {state}" for state, count in states.items()) or "none in this shard"
-    log.info(
-        "%s on %s at the %s budget%s. Runs: %s.",
-        experiment.suite.name,
-        experiment.device.type,
-        experiment.budget,
-        why,
-        counts,
-    )
+    where = f"{experiment.suite.name} on {experiment.device.type} at the {experiment.budget} budget"
+    why = " (the default there; --budget changes it)" if by_default else ""
+    log.info("%s%s. Runs: %s.", where, why, counts)
     untrained = [
         job for job, one in zip(jobs, planned, strict=True) if one.state in ("to train", "to resume")
     ]
     if untrained:
-        log.info("%s", expected_time(untrained, experiment, lanes))
+        log.info("%s", expected_time(untrained, experiment, parallel))

@@ -9,7 +9,7 @@ import traceback
 from collections import Counter
 from collections.abc import Sequence
 from contextlib import redirect_stderr
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from io import StringIO
 from pathlib import Path
 from shutil import which
@@ -96,6 +96,8 @@ def run_on_slurm(
     request: Request, experiment: Experiment, jobs: Sequence[Job], cluster: Cluster, at_once: int | None
 ) -> list[Record]:
     """Submit the jobs and wait. Returns the first row's record, then theirs. Ctrl-C cancels them."""
+    if not jobs:  # all are stored, and this machine may have no GPU
+        return [execute_first_row(replace(experiment, device=choose_device("cpu")), request.requested)]
     device, folder = cluster.device.type, _private_folder(request)
     batches = gpu_batches(jobs, 1, 1) if device == "cuda" else cpu_batches(jobs, 1)
     shared = _jobs_for_shared_stages(jobs, experiment)

@@ -1,9 +1,11 @@
 """Text from files: the user's own corpus, or one that a suite downloads."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from textgan_bench.core.sentences import Dataset, Sentences
+from textgan_bench.core.suite import Suite
 from textgan_bench.core.task import Task
 from textgan_bench.text.corpus import load_dataset
 from textgan_bench.text.downloads import fetch_files
@@ -28,10 +30,21 @@ class CorpusTask(Task):
     Settings = TextSection
 
     def load(self) -> Dataset:
-        return load_dataset(self.suite, self.data_dir)
+        return load_dataset(self._corpus_suite(), self.data_dir)
 
     def fetch(self) -> list[Path]:
-        return list(dict.fromkeys(fetch_files(self.suite, self.data_dir).values()))
+        return list(dict.fromkeys(fetch_files(self._corpus_suite(), self.data_dir).values()))
 
     def read_samples(self, samples: Path | Sequence[str], dataset: Dataset) -> tuple[Sentences, Dataset]:
         return read_samples(samples, dataset, self.sample_columns)
+
+    def _corpus_suite(self) -> Suite:
+        """The suite with a subclass's defaults filled in, and without the keys that it has added."""
+        data = {
+            key: getattr(self.settings, key)
+            for key, field in TextSection.model_fields.items()
+            if key in self.suite.data or getattr(self.settings, key) != field.default
+        }
+        return replace(
+            self.suite, data=data, data_folders=dict.fromkeys(data, Path()) | self.suite.data_folders
+        )
