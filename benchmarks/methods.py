@@ -10,9 +10,8 @@ import torch
 
 from benchmarks.steps import VOCABULARY_SIZE, Steps
 from benchmarks.timing import duration, machine
-from textgan_bench.core.method import Method
-from textgan_bench.core.registry import registry
 from textgan_bench.nn.device import choose_device
+from textgan_bench.planning.plan import every_method
 
 
 def print_profile(steps: Steps, name: str) -> None:
@@ -31,7 +30,7 @@ def print_profile(steps: Steps, name: str) -> None:
 
 def main() -> None:
     parser = ArgumentParser(description=__doc__)
-    parser.add_argument("methods", nargs="*", default=list(registry(Method).plugins))
+    parser.add_argument("methods", nargs="*", default=every_method())
     parser.add_argument("--device")
     parser.add_argument("--length", type=int, default=20)
     parser.add_argument("--width", type=int, default=32)

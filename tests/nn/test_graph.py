@@ -14,6 +14,7 @@ from textgan_bench.nn.fast import graph
 from textgan_bench.nn.fast.graph import GraphedStep
 from textgan_bench.nn.fast.operation import tensors_in
 from textgan_bench.planning.experiment import Job
+from textgan_bench.planning.plan import every_method
 from textgan_bench.training.phases import TrainingRun
 from textgan_bench.training.randomness import random_state, set_random_state
 from textgan_bench.training.state import state_of
@@ -88,7 +89,7 @@ def train_comparing(name, vocabulary, folder, device, replay_of):
 
 @needs_gpu
 @pytest.mark.parametrize("vocabulary", [TEXT, NUMBERS], ids=["text", "numbers"])
-@pytest.mark.parametrize("name", registry(Method).plugins)
+@pytest.mark.parametrize("name", every_method())
 def test_each_replay_changes_each_tensor_as_an_eager_step_does(name, vocabulary, tmp_path):
     def replay_of(function):
         step = GraphedStep(function, torch.device("cuda:0"))

@@ -55,7 +55,7 @@ def main():
     stored = json.loads(VALUES.read_text()) if VALUES.exists() else {}
     parts, values, changed = {}, {}, []
     for name, method in registry(Method).plugins.items():
-        if not is_built_in(method):
+        if not is_built_in(method) or method.pretrained_elsewhere:  # such a one counts by its source
             continue
         for part, source in source_digests(method).items():
             parts[part] = {"version": released.get(part, {}).get("version", 1), "source": source}

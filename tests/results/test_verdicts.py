@@ -58,6 +58,12 @@ def test_the_interval_decides(results, gains, verdict):
     assert table["CoT"].reason
 
 
+@pytest.mark.parametrize(("gains", "verdict"), [(STEADY, "better"), ([-0.5, -0.51, -0.52], "undecided")])
+def test_a_bound_can_win_but_not_lose(results, gains, verdict):
+    store_gains(results, "cot", gains, likelihood="bound")
+    assert rows(results)["CoT"].verdict == verdict
+
+
 @pytest.mark.parametrize("overfitting", [-1, 1])
 def test_a_copy_of_the_baseline_neither_wins_nor_loses_by_its_checkpoint(tmp_path, overfitting):
     for label in ("mle", "cot"):

@@ -125,6 +125,10 @@ def _decide(row: Row, comparison: Comparison, evidence: Evidence, p_value: float
     if evidence.least_gain > evidence.margin and (doubt := _doubt(row, baseline, comparison)):
         row.reason = row.obstacle = doubt
         return
+    behind = {"worse": [row], "better": [baseline], "no difference": [row, baseline]}.get(verdict, [])
+    if bounded := [one.name for one in behind if _is_understated(one, comparison)]:
+        row.reason = row.obstacle = f"the likelihood of {listing(bounded)} is only a bound, and may be better"
+        return
     row.verdict = verdict
     title, seeds = comparison.columns[comparison.criterion].title, counted(evidence.seeds, "seed")
     if verdict == "no difference":
@@ -142,6 +146,16 @@ def _decide(row: Row, comparison: Comparison, evidence: Evidence, p_value: float
         row.seeds_wanted = needed or 2 * evidence.seeds
         outlook = f"{needed} may" if needed else "it may take many more"
         row.reason = f"by {title}, {seeds} cannot settle how it stands to {baseline.name}, and {outlook}"
+
+
+def _is_understated(row: Row, comparison: Comparison) -> bool:
+    """Whether its criterion rests on a bound in the place of its likelihood."""
+    metrics = [comparison.criterion]
+    if comparison.criterion == FRONTIER_GAIN:
+        curves = seed_frontiers(row.series, comparison.checkpoint)
+        metrics = [axis for curve in curves for axis in (curve.quality_metric, curve.coverage_metric)]
+    needs = {need for metric in metrics for need in comparison.columns[metric].needs}
+    return row.series.latest.likelihood == "bound" and "likelihood" in needs
 
 
 def _obstacle(row: Row, comparison: Comparison, evidence: Evidence) -> str | None:
