@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Literal, NamedTuple
 
 from textgan_bench.core.plugin import Plugin
-from textgan_bench.core.registry import described
+from textgan_bench.core.registry import describe_error
 
 type Clause[Case] = Callable[[Case], str | None]
 type Status = Literal["ok", "FAILED", "skipped"]
@@ -55,5 +55,5 @@ def _try[Case](plugin: type[Plugin], clause: Clause[Case], cases: Mapping[str, C
         except BreachError as error:
             return "FAILED", f"On {name}: {error}"
         except Exception as error:
-            return "FAILED", f"On {name}: {described(error, Path(inspect.getfile(plugin)).parent)}"
+            return "FAILED", f"On {name}: {describe_error(error, Path(inspect.getfile(plugin)).parent)}"
     return ("skipped", skip_reasons[0] or "") if all(skip_reasons) else ("ok", "")

@@ -5,7 +5,7 @@ import logging
 import pkgutil
 import sys
 import traceback
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import cache, partial
 from importlib import import_module, invalidate_caches
 from importlib.metadata import entry_points
@@ -35,7 +35,7 @@ class Registry[Kind: Plugin]:
             if not found and not may_be_empty:
                 raise TypeError(f"it {_no_plugin_message(self.kind)}")
         except (Exception, SystemExit) as error:
-            self.broken[source] = described(error)
+            self.broken[source] = describe_error(error)
             log.warning("The plugin %s failed to import. %s", source, self.broken[source])
             return
         for plugin in found:
@@ -84,7 +84,7 @@ def find[Kind: Plugin](kind: type[Kind], reference: str) -> list[type[Kind]]:
     raise InputError(f"{reference} {_no_plugin_message(kind)}")
 
 
-def given[Kind: Plugin](kind: type[Kind], plugin: object) -> type[Kind]:
+def checked_class[Kind: Plugin](kind: type[Kind], plugin: object) -> type[Kind]:
     """Check a plugin class that was passed in from Python, and return the class to use."""
     if not (isinstance(plugin, type) and issubclass(plugin, kind) and "name" in vars(plugin)):
         raise InputError(
@@ -102,6 +102,12 @@ def given[Kind: Plugin](kind: type[Kind], plugin: object) -> type[Kind]:
     return type(plugin.__name__, (plugin,), members)
 
 
+def references[Kind: Plugin](kind: type[Kind], plugins: object) -> tuple[str | type[Kind], ...]:
+    """One or several ids, paths or classes from a Python caller, as a tuple of strings and classes."""
+    several = [plugins] if isinstance(plugins, str) or not isinstance(plugins, Iterable) else plugins
+    return tuple(str(one) if isinstance(one, str | Path) else checked_class(kind, one) for one in several)
+
+
 def in_file[Kind: Plugin](kind: type[Kind], reference: str) -> list[type[Kind]]:
     """The plugins of this kind that a .py file defines, if any."""
     path = Path(reference).expanduser().resolve()
@@ -112,13 +118,13 @@ def in_file[Kind: Plugin](kind: type[Kind], reference: str) -> list[type[Kind]]:
     try:
         found = _plugins_in(_import_file(path), kind)
     except (Exception, SystemExit) as error:
-        raise InputError(f"{reference} failed to import. {described(error, path.parent)}") from error
+        raise InputError(f"{reference} failed to import. {describe_error(error, path.parent)}") from error
     for plugin in found:
         registry(kind).refuse_clash(plugin)
     return found
 
 
-def described(error: BaseException, folder: Path | None = None) -> str:
+def describe_error(error: BaseException, folder: Path | None = None) -> str:
     """An error in one line, with the file and line of its last frame in `folder`."""
     frames = traceback.extract_tb(error.__traceback__)
     own = [frame for frame in frames if Path(frame.filename).parent == folder]

@@ -1,7 +1,7 @@
 """The contract between a task, which is a kind of data, and the harness."""
 
 from abc import abstractmethod
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
 from hashlib import sha256
@@ -15,7 +15,7 @@ from textgan_bench.core import settings as shared
 from textgan_bench.core.errors import InputError, validated
 from textgan_bench.core.metric import Metric
 from textgan_bench.core.plugin import Plugin
-from textgan_bench.core.registry import find, given
+from textgan_bench.core.registry import find
 from textgan_bench.core.sentences import Dataset, Sentences
 from textgan_bench.core.source import digest, is_built_in, plugin_digest
 from textgan_bench.core.suite import Suite
@@ -132,12 +132,6 @@ def open_task(suite: Suite, data_dir: Path | None = None) -> Task:
     if others:
         raise InputError(f"{source} holds several tasks. Give each a file of its own.")
     return first(suite, data_dir)
-
-
-def metric_names(metrics: MetricNames) -> tuple[MetricName, ...]:
-    """One or several ids, paths or classes from a Python caller, as `find_metrics` takes them."""
-    several = [metrics] if isinstance(metrics, str) or not isinstance(metrics, Iterable) else metrics
-    return tuple(str(one) if isinstance(one, str | Path) else given(Metric, one) for one in several)
 
 
 def find_metrics(names: Sequence[MetricName]) -> list[Metric]:

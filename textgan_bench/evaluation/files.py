@@ -9,11 +9,12 @@ from typing import Any
 
 from textgan_bench.core.errors import InputError, unknown
 from textgan_bench.core.metric import Metric, MetricInputs, Sampler
+from textgan_bench.core.registry import references
 from textgan_bench.core.score import Score
 from textgan_bench.core.sentences import Dataset
 from textgan_bench.core.settings import BUDGETS, Budget
 from textgan_bench.core.suite import load_suite
-from textgan_bench.core.task import MetricNames, Task, find_metrics, metric_names, open_task
+from textgan_bench.core.task import MetricNames, Task, find_metrics, open_task
 from textgan_bench.evaluation.scores import compute
 from textgan_bench.results.columns import Columns
 from textgan_bench.text.samples import References, Texts, check_column, dataset_from_files, has_column
@@ -87,7 +88,7 @@ def signed_scores(
     """As `score` for each set of samples, with signatures and details, and each metric's description."""
     if budget not in BUDGETS:
         raise unknown("budget", budget, BUDGETS)
-    chosen = find_metrics(metric_names(metrics or ()))
+    chosen = find_metrics(references(Metric, metrics or ()))
     for metric in chosen:
         _check_metric(metric, has_training_text=suite is not None or train is not None)
     sources = [_source(samples) for samples in sample_sets]
@@ -154,7 +155,7 @@ def scoring_task(
     loaded = replace(
         load_suite(Path(suite), **{key: data[key] for key in data if key in keys}),
         evaluation_options={key: str(name) for key, name in models.items() if name},
-        added_metrics=metric_names(added_metrics),
+        added_metrics=references(Metric, added_metrics),
     )
     task = open_task(loaded, folder)
     task.sample_columns = tuple(str(name) for name in (column, task.suite.data.get("column")) if name)

@@ -7,7 +7,7 @@ import torch
 
 from textgan_bench.core.errors import InputError, require_choice, unknown, validated
 from textgan_bench.core.method import Method, MethodName
-from textgan_bench.core.registry import find, given, registry
+from textgan_bench.core.registry import checked_class, find, registry
 from textgan_bench.core.suite import YAML_SUFFIXES, load_suite
 from textgan_bench.results.record import Checkpoint, Record
 from textgan_bench.results.selection import select
@@ -44,7 +44,7 @@ def stored_model(
         reference = str(method)
         in_file = find(Method, reference) if reference.endswith(".py") else []
     else:
-        in_file = [given(Method, method)]
+        in_file = [checked_class(Method, method)]
         reference = method.name
     stored = StoredSuite.named(suite, results)
     records = {folder: record for folder, record in stored.records().items() if record.position >= 0}

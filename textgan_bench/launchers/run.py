@@ -11,10 +11,12 @@ from typing import Any, Literal
 import torch
 
 from textgan_bench.core.errors import InputError, require_choice
-from textgan_bench.core.method import MethodName
+from textgan_bench.core.method import Method, MethodName
+from textgan_bench.core.metric import Metric
+from textgan_bench.core.registry import references
 from textgan_bench.core.settings import BUDGETS, Budget
 from textgan_bench.core.suite import load_suite
-from textgan_bench.core.task import MetricNames, metric_names
+from textgan_bench.core.task import MetricNames
 from textgan_bench.launchers.forecast import Planned, expected_time, state_of
 from textgan_bench.launchers.job import execute_first_row, reuse_stored
 from textgan_bench.launchers.pool import run_here
@@ -24,7 +26,6 @@ from textgan_bench.launchers.tensorboard import require_tensorboard
 from textgan_bench.nn.device import choose_device, is_plain
 from textgan_bench.nn.threads import CPU_THREADS
 from textgan_bench.planning.experiment import Experiment, Job, default_budget
-from textgan_bench.planning.plan import method_names
 from textgan_bench.planning.request import Request
 from textgan_bench.planning.schedule import parse_shard, shard_of
 from textgan_bench.results.store import results_folder
@@ -75,9 +76,9 @@ def run(
         suite, column=column, label_column=label_column, tokenizer=tokenizer, max_length=max_length
     )
     request = Request(
-        suite=replace(loaded, added_metrics=metric_names(metrics)),
+        suite=replace(loaded, added_metrics=references(Metric, metrics)),
         budget=budget or default_budget(chosen),
-        methods=method_names(methods),
+        methods=references(Method, methods),
         seeds=seeds,
         settings=dict(settings or {}),
         eager=eager,

@@ -1,14 +1,13 @@
 """From a suite and the user's choices to a list of runs, each with its resolved settings."""
 
 import logging
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from pathlib import Path
 from typing import Any
 
 from textgan_bench.core.errors import InputError, unknown, validated
-from textgan_bench.core.method import Method, MethodName, Sweep
-from textgan_bench.core.registry import find, given, registry
+from textgan_bench.core.method import Method, Sweep
+from textgan_bench.core.registry import find, registry
 from textgan_bench.core.settings import Budget, GeneratorSettings, PretrainingSettings, Settings
 from textgan_bench.core.suite import EVERY_METHOD, Entry, Suite
 from textgan_bench.core.yaml_files import parse_yaml
@@ -126,12 +125,6 @@ def every_method() -> list[str]:
     for name in (left_out := [name for name, method in methods.items() if method.pretrained_elsewhere]):
         log.info("`all` leaves out %s, which needs a pretrained model. Name it to include it.", name)
     return [name for name in methods if name not in left_out]
-
-
-def method_names(methods: MethodName | Sequence[MethodName]) -> tuple[str | type[Method], ...]:
-    """One or several ids, paths or classes from a Python caller, as the tuple that `plan` takes."""
-    several = [methods] if isinstance(methods, str) or not isinstance(methods, Iterable) else methods
-    return tuple(str(one) if isinstance(one, str | Path) else given(Method, one) for one in several)
 
 
 def _rows(suite: Suite, methods: Sequence[str | type[Method]]) -> list[Row]:

@@ -10,13 +10,13 @@ from typing import Any
 from textgan_bench.core.errors import InputError, require_choice, require_extra
 from textgan_bench.core.live_code import has_file
 from textgan_bench.core.method import Method, MethodName
-from textgan_bench.core.registry import registry
+from textgan_bench.core.registry import references, registry
 from textgan_bench.core.settings import BUDGETS, Budget
 from textgan_bench.core.suite import load_suite
 from textgan_bench.core.task import find_metrics
 from textgan_bench.nn.device import choose_device, is_plain
 from textgan_bench.planning.experiment import Experiment, Job, default_budget
-from textgan_bench.planning.plan import method_names, plan
+from textgan_bench.planning.plan import plan
 from textgan_bench.planning.request import Request
 from textgan_bench.results.store import results_folder
 from textgan_bench.results.suites import StoredSuite
@@ -72,7 +72,7 @@ def tune(
         raise InputError(f"The number of trials cannot be {trials}; it is at least 1.")
     require_choice("objective", objective or "ms_jaccard", METRIC_OF)
     require_choice("budget", budget or "quick", BUDGETS)
-    named = method_names(methods)
+    named = references(Method, methods)
     if any(isinstance(one, type) and not has_file(one) for one in named):
         raise InputError("Tuning writes a suite that names each method's file. Put the class in a file.")
     loaded, chosen = load_suite(suite, **data), choose_device(device)
