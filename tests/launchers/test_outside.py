@@ -146,3 +146,11 @@ def test_values_and_seeds_need_a_label(cli):
     for arguments in (["0.5=a.txt"], ["a.txt", "--seed", 1]):
         assert "goes with --as" in cli("score", "--test", "a.txt", *arguments).err
     assert cli("score", "--test", "a.txt", write("1=b.txt", ["a b"])).code == 0
+
+
+def test_the_exported_splits_are_the_suites_own(cli):
+    assert cli("data", "export", "mine.yaml", "-o", "splits").code == 0
+    splits = [Path(f"splits/{name}.txt").read_text().splitlines() for name in ("train", "validation", "test")]
+    assert sorted(line for split in splits for line in split) == sorted(sentences(2000, "real"))
+    copied = [textgan_bench.score(one, suite="mine.yaml", metrics="copy_rate")["copy_rate"] for one in splits]
+    assert copied == [1, 0, 0] and cli("data", "export", "mine.yaml", "-o", "splits").code == 2

@@ -94,6 +94,7 @@ def load_causal_model(source: Pretrained) -> tuple[Any, Any]:
         raise InputError(
             f"{source.name!r} is no left-to-right language model, such as distilbert/distilgpt2."
         )
+    model.loss_type = "ForCausalLM"  # what the library assumes anyway, but with a warning
     if tokenizer.bos_token is None:
         tokenizer.bos_token = tokenizer.eos_token  # one text's end is the next one's start
     return model, tokenizer

@@ -1,6 +1,7 @@
-"""data fetch and data show."""
+"""data fetch, show and export."""
 
 import logging
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -13,6 +14,7 @@ from textgan_bench.cli.options import (
     MaxLengthOption,
     TokenizerOption,
 )
+from textgan_bench.core.errors import InputError
 
 if TYPE_CHECKING:
     from collections.abc import Iterator
@@ -28,7 +30,8 @@ def register(app: typer.Typer) -> None:
     group = typer.Typer(no_args_is_help=True, rich_markup_mode=None)
     group.command()(fetch)
     group.command()(show)
-    app.add_typer(group, name="data", help="Download or describe a suite's data.")
+    group.command()(export)
+    app.add_typer(group, name="data", help="Download, describe or export a suite's data.")
 
 
 def fetch(suite: SuiteArgument, data_dir: DataDirOption = None) -> None:
@@ -63,6 +66,29 @@ def show(
     title = f"{loaded.name}: {loaded.description}" if loaded.description else loaded.name
     for line in (title, "", *_split_table(dataset), "", *_facts(dataset)):
         print(printable(line))
+
+
+def export(
+    suite: SuiteArgument,
+    output: Annotated[
+        Path, typer.Option("-o", "--output", file_okay=False, help="The folder to write into.")
+    ],
+    column: ColumnOption = None,
+    tokenizer: TokenizerOption = None,
+    data_dir: DataDirOption = None,
+) -> None:
+    """Write the three splits as tokenised text, to train a model elsewhere. Prints their paths."""
+    from textgan_bench.core.files import write_atomically
+    from textgan_bench.core.suite import load_suite
+    from textgan_bench.core.task import open_task
+
+    paths = [output / f"{split}.txt" for split in ("train", "validation", "test")]
+    for path in filter(Path.exists, paths):
+        raise InputError(f"{path} is already there. Choose another folder.")
+    dataset = open_task(load_suite(suite, column=column, tokenizer=tokenizer), data_dir).dataset
+    for path in paths:
+        write_atomically(path, "".join(f"{line}\n" for line in dataset.decode(getattr(dataset, path.stem))))
+        print(path)
 
 
 def _split_table(dataset: Dataset) -> Iterator[str]:

@@ -72,9 +72,28 @@ def reasons(rows: list[Row]) -> list[str]:
 
 def advice(comparison: Comparison) -> Advice | None:
     if not (more := more_seeds(comparison)):
-        return None
+        return _outside_advice(comparison)
     cost = f" (roughly {roughly(more.seconds)})" if more.seconds else ""
     return Advice(f"{more.seeds} seeds may decide more{cost}:", [shlex.join(words) for words in more.options])
+
+
+def _outside_advice(comparison: Comparison) -> Advice | None:
+    """Only the user can add seeds to a model that was trained elsewhere."""
+    selection = comparison.selection
+    for row in comparison.rows:
+        if row.seeds_wanted and row.series.latest.source == "samples":
+            seed = max(record.seed for record in row.series.runs.values()) + 1
+            options = [
+                ["textgan-bench", "score"],
+                ["--suite", selection.typed or selection.suite],
+                ["--as", row.label],
+                ["--seed", str(seed)],
+            ]
+            sentence = (
+                f"{row.seeds_wanted} seeds of {row.name} and of the baseline may decide it. To add one:"
+            )
+            return Advice(sentence, [*map(shlex.join, options), "VALUE=FILE..."])
+    return None
 
 
 def _has_baseline(comparison: Comparison) -> bool:
