@@ -73,6 +73,15 @@ def test_every_sample_counts_once_and_so_do_empty_ones(name, lines):
     assert read(FILES[name](lines), name=name) == lines
 
 
+def test_a_json_object_without_the_text_is_no_empty_sample():
+    with pytest.raises(InputError, match="line 1 has no key 'text'"):
+        read('{"model": "m"}\n{"text": "a b"}\n', name="a.jsonl")
+
+
+def test_a_single_json_line_with_a_list_is_one_sample():
+    assert read('{"text": "a b", "tokens": ["a", "b"]}\n', name="a.jsonl") == ["a b"]
+
+
 def test_json_may_be_one_long_line():
     assert len(read(json.dumps(LINES * 3000), name="a.json")) == 9000
 

@@ -175,7 +175,9 @@ def _strings(source: Sequence[object]) -> list[str]:
 
 
 def _cells(lines: Lines, columns: Sequence[str], tally: Tally) -> Iterator[str]:
-    rows = table_rows(lines, format_of(lines), Columns(preferred=(*columns, DEFAULT_COLUMN)), tally)
+    rows = table_rows(
+        lines, format_of(lines), Columns(preferred=(*columns, DEFAULT_COLUMN), in_every_item=True), tally
+    )
     return (text for _, (text,) in rows)
 
 

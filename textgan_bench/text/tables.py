@@ -37,6 +37,7 @@ class Columns:
 
     text: str | None = None  # if None, the first of `preferred` that is there, or else the only column
     preferred: tuple[str, ...] = (DEFAULT_COLUMN,)
+    in_every_item: bool = False  # whether a JSON object without the text's key is an error
     others: tuple[str, ...] = ()
 
     @property
@@ -178,9 +179,11 @@ def _header(lines: Lines, columns: Columns) -> _Header:
         return len(wanted & names), len(names) > 1
 
     best = max(readings, key=match_score)
-    if match_score(best)[0] and not (columns == Columns() and _is_data_row(best, readings)):
+    unnamed = not (columns.text or columns.others)
+    by_default = unnamed and columns.preferred == (DEFAULT_COLUMN,)
+    if match_score(best)[0] and not (by_default and _is_data_row(best, readings)):
         return best
-    return _unnamed_header(lines, readings, may_be_absent=not (columns.text or columns.others))
+    return _unnamed_header(lines, readings, may_be_absent=unnamed)
 
 
 def _is_data_row(reading: _Header, readings: Sequence[_Header]) -> bool:
@@ -245,6 +248,11 @@ def json_rows(lines: Lines, columns: Columns) -> Iterator[Row]:
             item = {wanted[0]: item}
         elif any(column not in item for column in wanted):
             values = {folded(key): value for key, value in item.items()}
+            if columns.in_every_item and folded(wanted[0]) not in values:
+                raise InputError(
+                    f"{lines}, {unit} {number} has no key {wanted[0]!r}. Remove it or, "
+                    "if it is an empty sample, give it an empty text."
+                )
             item = {column: values.get(folded(column)) for column in wanted}
         yield number, [_as_text(item.get(column), f"{lines}, {unit} {number}") for column in wanted]
 
@@ -285,7 +293,8 @@ def _document_items(document: Any, lines: Lines, columns: Columns) -> list[Any]:
     if not isinstance(document, dict):
         return document if isinstance(document, list) else [document]
     lists = {key: value for key, value in document.items() if isinstance(value, list)}
-    if not lists:
+    strings = {folded(key) for key, value in document.items() if isinstance(value, str)}
+    if not lists or strings.intersection(map(folded, columns.text_names)):  # one line of JSON Lines
         return [document]
     of_text = [one for one in lists.values() if any(isinstance(item, str | dict) for item in one)]
     is_named = not {folded(name) for name in columns.text_names}.isdisjoint(map(folded, lists))
