@@ -35,6 +35,8 @@ QUICK = [
     Part("synthetic", "quick", 3),
     Part("synthetic", "quick", 1, ("all",)),
     Part("ablations", "quick", 1, CONTROLS),
+    Part("grammar", "quick", 3),
+    Part("grammar", "quick", 5, ("mle", "seqgan", "seqgan-shuffled")),
     Part("coco", "quick", 3),
     Part("sstb", "quick", 3),
 ]

@@ -1,7 +1,7 @@
 """A probabilistic grammar without recursion, as a table of the next word's probability after any prefix."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from fractions import Fraction
 from functools import cache
 
@@ -85,7 +85,7 @@ class Automaton:
         return float(visits @ surprises), float(visits[FIRST:].sum())
 
 
-def _moves(rules: Mapping[str, Weighted]) -> list[Sequence[tuple[str, Fraction, int]]]:
+def _moves(rules: Mapping[str, Weighted]) -> list[list[tuple[str, Fraction, int]]]:
     """For each state: every class that may come next, its chance, and the state that it leads to."""
 
     @cache
