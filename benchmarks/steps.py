@@ -8,7 +8,7 @@ import torch
 
 from benchmarks.timing import seconds
 from textgan_bench.core.method import Corpus, Losses, Method, Stage
-from textgan_bench.core.registry import find
+from textgan_bench.core.plugins.registry import find
 from textgan_bench.core.sentences import Vocabulary
 from textgan_bench.nn.fast.graph import GraphedStep
 

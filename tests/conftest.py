@@ -9,7 +9,7 @@ from hypothesis import settings
 from tests import pretrained_models
 from tests.workshop import furnish, numbers, run
 from textgan_bench.cli.app import main
-from textgan_bench.core.registry import discover
+from textgan_bench.core.plugins.registry import discover
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("seeded")

@@ -5,7 +5,7 @@ import pytest
 from textgan_bench.contract.method_clauses import CLAUSES, Trial
 from textgan_bench.contract.toy import NUMBERS, TEXT
 from textgan_bench.core.method import Method
-from textgan_bench.core.registry import registry
+from textgan_bench.core.plugins.registry import registry
 from textgan_bench.planning.plan import every_method
 
 

@@ -8,7 +8,7 @@ import pytest
 
 from tests.plugin_files import write_method, write_suite
 from textgan_bench.core.method import Method
-from textgan_bench.core.registry import registry
+from textgan_bench.core.plugins.registry import registry
 
 pytestmark = pytest.mark.usefixtures("plugin_folder")
 

@@ -9,7 +9,7 @@ from tests.methods.support import assert_learns, built, chances, gradient, sharp
 from textgan_bench import InputError
 from textgan_bench.contract.toy import NUMBERS, TEXT, every_sentence, frequencies
 from textgan_bench.core.method import Method
-from textgan_bench.core.registry import registry
+from textgan_bench.core.plugins.registry import registry
 from textgan_bench.core.suite import load_suite
 from textgan_bench.methods.relgan import RelGAN, networks
 from textgan_bench.methods.relgan.networks import RelationalMemory, Relaxed, RepresentationDiscriminator

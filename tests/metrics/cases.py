@@ -4,7 +4,7 @@ import numpy as np
 from hypothesis import strategies as st
 
 from textgan_bench.core.metric import Metric, MetricInputs, Sampler
-from textgan_bench.core.registry import registry
+from textgan_bench.core.plugins.registry import registry
 from textgan_bench.core.sentences import Dataset, Sentences, Vocabulary
 from textgan_bench.core.settings import Evaluation
 from textgan_bench.core.task import find_metrics

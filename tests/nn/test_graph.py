@@ -7,7 +7,7 @@ import torch
 
 from textgan_bench.contract.toy import NUMBERS, TEXT, toy_experiment, toy_settings
 from textgan_bench.core.method import Method
-from textgan_bench.core.registry import registry
+from textgan_bench.core.plugins.registry import registry
 from textgan_bench.nn import Adam, without_graph
 from textgan_bench.nn.device import running_on
 from textgan_bench.nn.fast import graph

@@ -14,8 +14,8 @@ import pytest
 from textgan_bench.contract.toy import TEXT, every_sentence
 from textgan_bench.contract.trial import Trial
 from textgan_bench.core.method import Method
-from textgan_bench.core.registry import registry
-from textgan_bench.core.source import is_built_in
+from textgan_bench.core.plugins.registry import registry
+from textgan_bench.core.plugins.source import is_built_in
 from textgan_bench.planning.identity import RELEASED, source_digests
 
 VALUES = Path(__file__).with_name("released_values.json")

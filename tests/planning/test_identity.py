@@ -6,7 +6,7 @@ import pytest
 
 import textgan_bench
 from tests.plugin_files import write_method, write_suite
-from textgan_bench.core.source import sources
+from textgan_bench.core.plugins.source import sources
 from textgan_bench.results.store import read_records
 
 pytestmark = pytest.mark.usefixtures("plugin_folder")

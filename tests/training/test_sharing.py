@@ -7,7 +7,7 @@ import torch
 
 from textgan_bench.contract.toy import NUMBERS, toy_experiment, toy_settings
 from textgan_bench.core.method import Method
-from textgan_bench.core.registry import registry
+from textgan_bench.core.plugins.registry import registry
 from textgan_bench.nn.fast.graph import GraphedStep
 from textgan_bench.planning.experiment import Job
 from textgan_bench.training import sharing

@@ -3,8 +3,8 @@
 from pathlib import Path
 
 from textgan_bench.core.metric import Metric
-from textgan_bench.core.plugin import summary
-from textgan_bench.core.registry import registry
+from textgan_bench.core.plugins.base import summary
+from textgan_bench.core.plugins.registry import registry
 from textgan_bench.core.settings import BUDGETS
 from textgan_bench.core.suite import built_in_suites, load_suite
 from textgan_bench.core.task import Task

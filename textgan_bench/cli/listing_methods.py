@@ -5,8 +5,8 @@ from collections.abc import Iterator
 
 from textgan_bench.cli.listing import Rows
 from textgan_bench.core.method import Method
-from textgan_bench.core.plugin import summary
-from textgan_bench.core.registry import registry
+from textgan_bench.core.plugins.base import summary
+from textgan_bench.core.plugins.registry import registry
 from textgan_bench.core.settings import BUDGETS
 
 

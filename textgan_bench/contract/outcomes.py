@@ -8,8 +8,8 @@ from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Literal, NamedTuple
 
-from textgan_bench.core.plugin import Plugin
-from textgan_bench.core.registry import describe_error
+from textgan_bench.core.plugins.base import Plugin
+from textgan_bench.core.plugins.registry import describe_error
 
 type Clause[Case] = Callable[[Case], str | None]
 type Status = Literal["ok", "FAILED", "skipped"]

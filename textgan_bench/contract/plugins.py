@@ -9,8 +9,8 @@ from textgan_bench.contract.outcomes import Outcome
 from textgan_bench.core.errors import InputError, unknown
 from textgan_bench.core.method import Method
 from textgan_bench.core.metric import Metric
-from textgan_bench.core.plugin import Plugin
-from textgan_bench.core.registry import in_file, registry
+from textgan_bench.core.plugins.base import Plugin
+from textgan_bench.core.plugins.registry import in_file, registry
 from textgan_bench.core.task import Task
 
 CONTRACTS: dict[type[Plugin], Callable[[Any], Iterator[Outcome]]] = {

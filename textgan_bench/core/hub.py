@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from textgan_bench.core.errors import InputError
-from textgan_bench.core.source import digest
+from textgan_bench.core.plugins.source import digest
 
 TOKENIZER_FILES = ("*.json", "*.txt", "*.model")
 WEIGHT_FILES = ("model*.safetensors",)

@@ -13,7 +13,7 @@ from pydantic import TypeAdapter
 from torch import Tensor
 
 from textgan_bench.core import settings as shared
-from textgan_bench.core.plugin import Plugin, require_one_of
+from textgan_bench.core.plugins.base import Plugin, require_one_of
 from textgan_bench.core.sentences import Sentences, Vocabulary
 
 Stage = TypeVar("Stage", bound="Method")

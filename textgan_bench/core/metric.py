@@ -9,11 +9,11 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from textgan_bench.core.plugin import Plugin, require_one_of
+from textgan_bench.core.plugins.base import Plugin, require_one_of
+from textgan_bench.core.plugins.source import is_built_in, plugin_digest
 from textgan_bench.core.score import Aspect, Better, Failure, MetricInfo, Need, Training, Unit
 from textgan_bench.core.sentences import Dataset, Sentences
 from textgan_bench.core.settings import Evaluation
-from textgan_bench.core.source import is_built_in, plugin_digest
 
 type Parameters = dict[str, object]  # the settings behind a value, in the order that its signature shows them
 

@@ -14,10 +14,10 @@ from pydantic import BaseModel
 from textgan_bench.core import settings as shared
 from textgan_bench.core.errors import InputError, validated
 from textgan_bench.core.metric import Metric
-from textgan_bench.core.plugin import Plugin
-from textgan_bench.core.registry import find
+from textgan_bench.core.plugins.base import Plugin
+from textgan_bench.core.plugins.registry import find
+from textgan_bench.core.plugins.source import digest, is_built_in, plugin_digest
 from textgan_bench.core.sentences import Dataset, Sentences
-from textgan_bench.core.source import digest, is_built_in, plugin_digest
 from textgan_bench.core.suite import Suite
 
 if TYPE_CHECKING:

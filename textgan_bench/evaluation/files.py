@@ -9,7 +9,7 @@ from typing import Any
 
 from textgan_bench.core.errors import InputError, unknown
 from textgan_bench.core.metric import Metric, MetricInputs, Sampler
-from textgan_bench.core.registry import references
+from textgan_bench.core.plugins.registry import references
 from textgan_bench.core.score import Score
 from textgan_bench.core.sentences import Dataset
 from textgan_bench.core.settings import BUDGETS, Budget

@@ -11,7 +11,7 @@ from torch import Tensor
 
 from textgan_bench.core.errors import InputError, unknown
 from textgan_bench.core.method import Method, MethodName
-from textgan_bench.core.registry import registry
+from textgan_bench.core.plugins.registry import registry
 from textgan_bench.core.sentences import END, Vocabulary
 from textgan_bench.core.suite import load_suite
 from textgan_bench.core.task import open_task

@@ -7,7 +7,7 @@ import torch
 
 from textgan_bench.core.errors import InputError, require_choice, unknown, validated
 from textgan_bench.core.method import Method, MethodName
-from textgan_bench.core.registry import checked_class, find, registry
+from textgan_bench.core.plugins.registry import checked_class, find, registry
 from textgan_bench.core.suite import YAML_SUFFIXES, load_suite
 from textgan_bench.results.record import Checkpoint, Record
 from textgan_bench.results.selection import select

@@ -14,9 +14,9 @@ import numpy as np
 
 from textgan_bench.core.errors import InputError, require_choice
 from textgan_bench.core.metric import MetricInputs, Sampler, temperature_text
+from textgan_bench.core.plugins.source import digest
 from textgan_bench.core.sentences import Dataset, Sentences
 from textgan_bench.core.settings import BUDGETS, Budget, Evaluation
-from textgan_bench.core.source import digest
 from textgan_bench.core.suite import Suite
 from textgan_bench.core.task import Task
 from textgan_bench.evaluation.checkpoints import score_samples

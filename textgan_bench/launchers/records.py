@@ -5,7 +5,7 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any
 
-from textgan_bench.core.source import digest
+from textgan_bench.core.plugins.source import digest
 from textgan_bench.core.task import find_metrics
 from textgan_bench.launchers.provenance import code_versions
 from textgan_bench.planning.experiment import Experiment, Job

@@ -13,7 +13,7 @@ import torch
 from textgan_bench.core.errors import InputError, require_choice
 from textgan_bench.core.method import Method, MethodName
 from textgan_bench.core.metric import Metric
-from textgan_bench.core.registry import references
+from textgan_bench.core.plugins.registry import references
 from textgan_bench.core.settings import BUDGETS, Budget
 from textgan_bench.core.suite import load_suite
 from textgan_bench.core.task import MetricNames

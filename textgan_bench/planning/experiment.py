@@ -12,9 +12,9 @@ import torch
 
 from textgan_bench.core.method import Corpus, CorpusText, Method, Sweep
 from textgan_bench.core.metric import Metric
+from textgan_bench.core.plugins.source import digest
 from textgan_bench.core.sentences import Dataset
 from textgan_bench.core.settings import Budget, Evaluation, Settings
-from textgan_bench.core.source import digest
 from textgan_bench.core.spelling import written_texts
 from textgan_bench.core.suite import Suite
 from textgan_bench.core.task import Task

@@ -12,7 +12,7 @@ from importlib.resources import files
 from pathlib import Path
 
 from textgan_bench.core.method import Method
-from textgan_bench.core.source import METHODS_PACKAGE, bare_code, digest, plugin_sources
+from textgan_bench.core.plugins.source import METHODS_PACKAGE, bare_code, digest, plugin_sources
 
 PACKAGE = Path(__file__).parents[1]
 RELEASED = Path(__file__).with_name("released.json")

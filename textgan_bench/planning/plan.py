@@ -7,7 +7,7 @@ from typing import Any
 
 from textgan_bench.core.errors import InputError, unknown, validated
 from textgan_bench.core.method import Method, Sweep
-from textgan_bench.core.registry import find, registry
+from textgan_bench.core.plugins.registry import find, registry
 from textgan_bench.core.settings import Budget, GeneratorSettings, PretrainingSettings, Settings
 from textgan_bench.core.suite import EVERY_METHOD, Entry, Suite
 from textgan_bench.core.yaml_files import parse_yaml

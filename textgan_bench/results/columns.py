@@ -13,7 +13,7 @@ class Columns(dict[str, MetricInfo]):
 
     def __missing__(self, name: str) -> MetricInfo:
         from textgan_bench.core.metric import Metric
-        from textgan_bench.core.registry import registry
+        from textgan_bench.core.plugins.registry import registry
 
         if name in RATINGS:
             self[name] = MetricInfo(title=name.removeprefix("human_").capitalize(), better="higher")

@@ -7,7 +7,7 @@ from hashlib import file_digest
 from pathlib import Path
 
 from textgan_bench.core.errors import InputError
-from textgan_bench.core.source import digest
+from textgan_bench.core.plugins.source import digest
 from textgan_bench.core.suite import YAML_SUFFIXES, Suite, built_in_suites, load_suite
 from textgan_bench.results.record import Record
 from textgan_bench.results.store import folder_name, read_folder

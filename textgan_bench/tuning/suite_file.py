@@ -11,7 +11,7 @@ import yaml
 from textgan_bench.core.errors import InputError
 from textgan_bench.core.files import write_atomically
 from textgan_bench.core.method import Method
-from textgan_bench.core.registry import registry
+from textgan_bench.core.plugins.registry import registry
 from textgan_bench.core.suite import YAML_SUFFIXES, Suite, built_in_suites, file_suite
 from textgan_bench.planning.experiment import Job
 from textgan_bench.results.suites import relative_path

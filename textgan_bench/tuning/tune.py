@@ -8,9 +8,9 @@ from pathlib import Path
 from typing import Any
 
 from textgan_bench.core.errors import InputError, require_choice, require_extra
-from textgan_bench.core.live_code import has_file
 from textgan_bench.core.method import Method, MethodName
-from textgan_bench.core.registry import references, registry
+from textgan_bench.core.plugins.live_code import has_file
+from textgan_bench.core.plugins.registry import references, registry
 from textgan_bench.core.settings import BUDGETS, Budget
 from textgan_bench.core.suite import load_suite
 from textgan_bench.core.task import find_metrics

@@ -12,7 +12,7 @@ def check(
     """Test a method, task or metric against its contract, and explain each failure."""
     from textgan_bench.contract.plugins import check_plugin, find_any
     from textgan_bench.core.method import Method
-    from textgan_bench.core.registry import registry
+    from textgan_bench.core.plugins.registry import registry
     from textgan_bench.core.suite import EVERY_METHOD
     from textgan_bench.planning.plan import every_method
     from textgan_bench.report.tables.layout import printable

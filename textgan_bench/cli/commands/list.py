@@ -17,7 +17,7 @@ def methods(
     """Every method with its citation and abilities, or one method's settings."""
     from textgan_bench.cli.listing_methods import method_rows, setting_lines
     from textgan_bench.core.method import Method
-    from textgan_bench.core.registry import find
+    from textgan_bench.core.plugins.registry import find
 
     chosen = find(Method, method) if method else []
     print_rows(method_rows(chosen))

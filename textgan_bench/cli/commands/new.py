@@ -10,7 +10,7 @@ from typing import Annotated
 from typer import Argument, Typer
 
 from textgan_bench.core.errors import InputError
-from textgan_bench.core.plugin import Plugin
+from textgan_bench.core.plugins.base import Plugin
 
 log = logging.getLogger(__name__)
 
@@ -40,7 +40,7 @@ def metric(name: NameArgument) -> None:
 
 
 def _write_plugin(kind: type[Plugin], name: str, reserved: tuple[str, ...] = ()) -> None:
-    from textgan_bench.core.registry import registry
+    from textgan_bench.core.plugins.registry import registry
 
     path = _free_path(name, ".py")
     if path.stem in reserved or registry(kind).get(path.stem):

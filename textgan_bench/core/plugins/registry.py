@@ -13,9 +13,9 @@ from pathlib import Path
 from types import ModuleType
 
 from textgan_bench.core.errors import InputError, unknown
-from textgan_bench.core.live_code import has_file
-from textgan_bench.core.plugin import Plugin
-from textgan_bench.core.source import digest, is_built_in, plugin_sources, sources
+from textgan_bench.core.plugins.base import Plugin
+from textgan_bench.core.plugins.live_code import has_file
+from textgan_bench.core.plugins.source import digest, is_built_in, plugin_sources, sources
 
 log = logging.getLogger(__name__)
 

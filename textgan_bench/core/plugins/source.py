@@ -8,8 +8,8 @@ from hashlib import sha256
 from importlib.resources import files
 from pathlib import Path
 
-from textgan_bench.core.live_code import has_file, live_code
-from textgan_bench.core.plugin import Plugin
+from textgan_bench.core.plugins.base import Plugin
+from textgan_bench.core.plugins.live_code import has_file, live_code
 
 METHODS_PACKAGE = "textgan_bench.methods"
 

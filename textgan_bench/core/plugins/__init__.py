@@ -1,0 +1,1 @@
+"""What all kinds of plugin share: their base class, the registry, and reading their source."""
