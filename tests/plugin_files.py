@@ -76,7 +76,7 @@ def write_suite(folder, rest="", name="tiny"):
     path.write_text(
         "extends: text\n"
         "data: {train: train.csv, validation: validation.csv, test: test.csv, column: text,\n"
-        "  label_column: mood, tokenizer: whitespace, max_length: 8}\n"
+        "  label_column: mood, tokenizer: whitespace, max_length: 8, keep_overlap: true}\n"
         "metrics: [nll_test]\n" + dedent(rest)
     )
     return path

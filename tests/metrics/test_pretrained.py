@@ -69,7 +69,8 @@ def test_gen_ppl_scores_text_as_written_and_weighs_by_token(distilgpt2):
 
 def test_a_uniform_model_gives_its_vocabulary_and_cuts_long_text(tmp_path):
     folder = random_language_model(tmp_path / "flat", initializer_range=1e-9)
-    score = scores(["gen_ppl"], ["ab", "", "x" * 100, "<|endoftext|>"], language_model=folder)["gen_ppl"]
+    samples = ["ab", "", "x" * 100, "<|endoftext|>"]  # the last is a word, since the real text has it too
+    score = scores(["gen_ppl"], samples, [*REAL, "a <|endoftext|> b"], language_model=folder)["gen_ppl"]
     assert score.value == pytest.approx(96) and score.details["cut"] == 0.25
     assert score.details["tokens"] == 3 + 1 + 64 + 14
 
