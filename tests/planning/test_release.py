@@ -58,9 +58,9 @@ def test_which_edits_retrain_which_methods(tmp_path):
             opened.write("\nHARMLESS = 1\n")
 
     before = identities()
-    append("methods/leakgan/networks.py")
+    append("methods/scratchgan/networks.py")
     append("report/tables/latex.py")
-    assert retrained(identities()) == {"leakgan"}
+    assert retrained(identities()) == {"scratchgan"}
 
     append("training/phases.py")
     now = identities()
@@ -69,6 +69,6 @@ def test_which_edits_retrain_which_methods(tmp_path):
     # The next release declares that the shared code trains alike, and that RelGAN does not.
     released = json.loads(manifest.read_text())
     edit(manifest, released[SHARED]["source"], now["mle"][1][SHARED])
-    edit(manifest, released["leakgan"]["source"], now["leakgan"][1]["leakgan"])
+    edit(manifest, released["scratchgan"]["source"], now["scratchgan"][1]["scratchgan"])
     edit(manifest, f'"relgan": {{"version": {released["relgan"]["version"]}', '"relgan": {"version": 99')
     assert retrained(identities()) == {"relgan"}

@@ -4,7 +4,7 @@ from abc import abstractmethod
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, ClassVar
 
 import numpy as np
 from pydantic import Field
@@ -12,7 +12,7 @@ from pydantic import Field
 from textgan_bench.core.errors import InputError
 from textgan_bench.core.sentences import END, Dataset, Sentences, Vocabulary
 from textgan_bench.core.settings import Settings
-from textgan_bench.core.task import Task
+from textgan_bench.core.task import MetricName, Task
 from textgan_bench.text.marks import MarkRemover, marks_in
 from textgan_bench.text.samples import name_of, sample_texts
 
@@ -25,7 +25,13 @@ class OracleTask(Task):
 
     vocabulary: Vocabulary
     frontier = ("nll_oracle", "nll_test")
-    metrics = ("nll_oracle", "nll_test", "frontier_gain", "parameters", "train_seconds")
+    metrics: ClassVar[tuple[MetricName, ...]] = (
+        "nll_oracle",
+        "nll_test",
+        "frontier_gain",
+        "parameters",
+        "train_seconds",
+    )
     failure_metrics = (*Task.failure_metrics, "likelihood_mismatch")
     sample_metrics = ("nll_oracle", "self_bleu4", "distinct1", "distinct2", "distinct3", "repeat_rate")
 
