@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
+from itertools import product
 from pathlib import Path
 from time import perf_counter
 from typing import NamedTuple, NoReturn
@@ -26,7 +27,7 @@ from textgan_bench.evaluation.sample_files import has_samples, write_samples, wr
 from textgan_bench.evaluation.scores import compute
 from textgan_bench.planning.experiment import Experiment, Job
 from textgan_bench.results.record import Checkpoint, Record
-from textgan_bench.results.store import RECORD
+from textgan_bench.results.store import RECORD, DamagedFileError, read_record
 from textgan_bench.training.samplers import method_sampler, metric_inputs, oracle_sampler, text_sampler
 from textgan_bench.training.train import stored_checkpoints
 from textgan_bench.training.weights import FINAL, load_method, weights_path
@@ -166,19 +167,20 @@ def _never(*_: object) -> NoReturn:
 
 
 def _slots(metrics: Sequence[Metric], conservative: bool = False) -> list[Slot]:
+    temperatures = (1.0, CONSERVATIVE_TEMPERATURE) if conservative else (1.0,)
     return [
         Slot(checkpoint, metric, temperature)
         for checkpoint in CHECKPOINTS
-        for temperature in [1.0, CONSERVATIVE_TEMPERATURE][: 1 + conservative]
+        for temperature in temperatures
         for metric in metrics
         if "frontier" not in metric.needs and (temperature == 1 or not metric.checkpoint)
     ]
 
 
 def _stored_records(folders: Sequence[Path]) -> Iterator[Record]:
-    for path in (folder / name for folder in folders for name in (RECORD, DRAFT)):
-        with suppress(OSError, ValueError):
-            yield Record.model_validate_json(path.read_bytes())
+    for folder, name in product(folders, (RECORD, DRAFT)):
+        with suppress(DamagedFileError):
+            yield read_record(folder, name)
 
 
 def _fill(

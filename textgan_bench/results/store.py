@@ -49,8 +49,8 @@ def write_record(folder: Path, record: Record) -> None:
     write_atomically(folder / RECORD, record.model_dump_json() + "\n")
 
 
-def read_record(folder: Path) -> Record:
-    path = folder / RECORD
+def read_record(folder: Path, name: str = RECORD) -> Record:
+    path = folder / name
     try:
         fields = json.loads(path.read_bytes())
         if (version := fields["format_version"]) > FORMAT_VERSION:
